@@ -26,7 +26,6 @@ class GatePaths:
         self._truths: dict[int, bool] = {}
         self._assumed: dict[int, int] = {}
         self.all_of, self.any_of = self._gates.all_of, self._gates.any_of
-        self.require = self._encoder.require
 
     def bit(self, node: int, frame: int) -> int:
         return self._unrolling.word(node, frame)[0]
@@ -45,12 +44,16 @@ class GatePaths:
             self._gates, self._unrolling.word(node, first), self._unrolling.word(node, second)
         )
 
+    def require(self, condition: int) -> None:
+        self._encoder.require(condition)
+        self._unrolling.settle(condition)
+
     def solve(self, assumptions: Sequence[int], effort: float | None = None) -> bool | None:
         self._assumed = {self._encoder.encode(condition): condition for condition in assumptions}
         while True:
             guards = [self._encoder.encode(guard) for guard in self._memories.instantiate()]
             while self._memories.lemmas:
-                self.require(self._memories.lemmas.pop())
+                self._encoder.require(self._memories.lemmas.pop())
             self._solver.add(self._encoder.take_clauses())
             answer = self._solver.solve([*guards, *self._assumed], effort)
             self._truths = {0: False}

@@ -1,8 +1,9 @@
 """A model's frames as gates, built only where a query looks."""
 
+from itertools import islice
 from typing import Any
 
-from btor2smt.bits.gates import FALSE, TRUE, Gates, Word, constant_word
+from btor2smt.bits.gates import AND, FALSE, TRUE, Gates, Word, constant_word
 from btor2smt.bits.memories import Memories, Memory
 from btor2smt.bits.operators import blast
 from btor2smt.model.model import Model, Node
@@ -26,6 +27,8 @@ class GateUnrolling:
         self.free: dict[tuple[int, int], Word | Memory] = {}  # by frame and node
         self._init = model.init if initialised else {}
         self._frames: list[dict[int, Any]] = []
+        self._constants: dict[int, int] = {}
+        self._settled: dict[int, int] = {}  # for frames that may have grown, their size before
 
     def word(self, node: int, frame: int) -> Word:
         return self.value(node, frame)  # type: ignore[return-value]
@@ -44,9 +47,34 @@ class GateUnrolling:
         value: Word | Memory = self._frames[frame][node]
         return value
 
+    def settle(self, fact: int) -> None:
+        """Build on the parts of a literal as constants from now on. The caller keeps it true.
+
+        An assumed reset is the common case: it folds away most of the early frames.
+        """
+        table, constants, stack = self.gates.table, self._constants, [fact]
+        count = len(constants)
+        while stack:
+            part = stack.pop()
+            if part not in constants and abs(part) != TRUE:
+                constants[part], constants[-part] = TRUE, FALSE
+                kind, a, b, _ = table[abs(part)]
+                if kind == AND and part > 0:
+                    stack += (a, b)
+        if len(constants) == count:
+            return
+        # Only what was lowered since the last fact, or many facts would cost quadratic time.
+        for frame, settled in self._settled.items():
+            known = self._frames[frame]
+            for row, word in islice(reversed(known.items()), len(known) - settled):
+                if isinstance(word, list) and not constants.keys().isdisjoint(word):
+                    known[row] = list(map(constants.get, word, word))
+        self._settled.clear()
+
     def _lower(self, frame: int, stack: list[int]) -> int | None:
         """Empty the stack, or return a node that is needed first in the frame before."""
         nodes, known = self.model.nodes, self._frames[frame]
+        self._settled.setdefault(frame, len(known))
         while stack:
             row = stack[-1]
             if row in known:

@@ -6,6 +6,7 @@ The cost of a frame often doubles with its depth, so the deepest one alone is ha
 from collections.abc import Callable, Iterator
 
 from btor2smt.engines.events import Board, Cleared, Event, Violated, Working
+from btor2smt.engines.rounds import Constraints
 from btor2smt.model.model import Model, Statement
 from btor2smt.solving.paths import Paths
 
@@ -26,9 +27,9 @@ def lookahead(model: Model, unroll: Callable[[], Paths], board: Board) -> Iterat
 
 
 def _first_violation_at(paths: Paths, bad: Statement, depth: int, board: Board) -> Iterator[Event]:
+    constraints = Constraints(paths)
     for frame in range(depth + 1):
-        for line in paths.model.constraints:
-            paths.require(paths.bit(line.node, frame))
+        constraints.require_through(frame)
         fails = paths.bit(bad.node, frame)
         paths.require(fails if frame == depth else paths.negated(fails))
     effort = _EFFORT

@@ -44,7 +44,7 @@ class Cadical:
         self._core: list[int] = []
 
     def add(self, clauses: list[Clause]) -> None:
-        self._packed.append(marshal.dumps(clauses))
+        self._packed.append(marshal.dumps(clauses, 2))  # later versions search for shared objects
         add = self._solver.add_clause
         for clause in clauses:
             add(clause)

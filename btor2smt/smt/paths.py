@@ -39,6 +39,7 @@ class TermPaths:
         self._switches: dict[Term, Term] = {}
         self._assumed: dict[Term, Term] = {}
         self.bit = self.prepare = self._unrolling.term
+        self.require = self._unrolling.require
         self.all_of, self.any_of, self.negated = terms.all_of, terms.any_of, terms.not_
 
     def transcribe(self, emit: Callable[[str], object], unsat: Iterator[bool]) -> None:
@@ -52,9 +53,6 @@ class TermPaths:
         sort = self.model.nodes[node].sort
         assert not (self._unrolling.memories and isinstance(sort, ArraySort)), "needs keep_arrays"
         return self.negated(self._terms.equal(self.bit(node, first), self.bit(node, second)))
-
-    def require(self, condition: Term) -> None:
-        self._unrolling.equations.append(condition)
 
     def solve(self, assumptions: Sequence[Term], effort: float | None = None) -> bool | None:
         self._assumed = {self._switch(c): c for c in assumptions if c is not self._terms.true}
@@ -93,5 +91,5 @@ class TermPaths:
         """A symbol that implies the condition: solvers take only literals as assumptions."""
         if condition not in self._switches:
             switch = self._switches[condition] = self._terms.symbol(f"a{len(self._switches)}", BOOL)
-            self.require(self.any_of((self.negated(switch), condition)))
+            self._unrolling.equations.append(self.any_of((self.negated(switch), condition)))
         return self._switches[condition]

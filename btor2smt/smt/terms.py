@@ -151,6 +151,23 @@ class Terms:
         constants = map(self.constant, map(self.width, term.args()), values)
         return self._fold[term.node_type()](term, list(constants))
 
+    def fix(self, fact: Term, constants: dict[Term, Term]) -> bool:
+        """Record the values that a true term's parts must have. Returns whether any is new."""
+        count, stack = len(constants), [fact]
+        while stack:
+            part = stack.pop()
+            if part in constants or is_constant(part):
+                continue
+            constants[part], constants[self.not_(part)] = self.true, self.false
+            kind, args, _ = part._content
+            if kind == smt.AND:
+                stack += args
+            elif kind == smt.NOT and args[0].is_or():
+                stack += map(self.not_, args[0].args())
+            elif kind == smt.EQUALS and is_constant(args[1]):
+                constants[args[0]] = args[1]
+        return len(constants) > count
+
     def _junction(self, kind: int, terms: Iterable[Term], neutral: Term, absorbing: Term) -> Term:
         kept: dict[int, Term] = {}
         for term in terms:

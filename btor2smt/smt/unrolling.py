@@ -1,5 +1,7 @@
 """A model's frames as pySMT terms, built only where a query looks."""
 
+from itertools import islice
+
 from btor2smt.model.model import Model, Node
 from btor2smt.model.ops import EQUALITIES, Op
 from btor2smt.model.sorts import ArraySort, nesting
@@ -43,6 +45,8 @@ class TermUnrolling:
         self._init = model.init if initialised else {}
         self._name_states = name_states
         self._frames: list[dict[int, Term]] = []
+        self._constants: dict[Term, Term] = {}
+        self._settled: dict[int, int] = {}  # for frames that may have grown, their size before
 
     def term(self, node: int, frame: int) -> Term:
         while len(self._frames) <= frame:
@@ -63,9 +67,22 @@ class TermUnrolling:
         self.equations.clear()
         return taken
 
+    def require(self, fact: Term) -> None:
+        """Add an equation, and build on the values that it fixes as constants from now on."""
+        self.equations.append(fact)
+        if not self.terms.fix(fact, self._constants):
+            return
+        # Only what was lowered since the last fact, or many facts would cost quadratic time.
+        for frame, settled in self._settled.items():
+            known = self._frames[frame]
+            for row, term in islice(reversed(known.items()), len(known) - settled):
+                known[row] = self._constants.get(term, term)
+        self._settled.clear()
+
     def _lower(self, frame: int, stack: list[int]) -> int | None:
         """Empty the stack, or return a node that is needed first in the frame before."""
         nodes, known = self.model.nodes, self._frames[frame]
+        self._settled.setdefault(frame, len(known))
         equations = self.model.next if frame else self._init
         while stack:
             row = stack[-1]
