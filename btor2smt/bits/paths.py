@@ -67,15 +67,15 @@ class GatePaths:
 
     def holds(self, condition: int) -> bool:
         """Gates that the solver never saw are computed, with their free bits 0."""
-        truths, encoded, true = self._truths, self._encoder.literals, self._solver.true_literals()
+        truths, encoded, true = self._truths, self._encoder.literal, self._solver.true_literals()
         stack = [abs(condition)]
         while stack:
             gate = stack.pop()
             if gate in truths:
                 continue
             kind, *operands = self._gates.table[gate]
-            if kind == FREE or gate in encoded:
-                truths[gate] = gate == TRUE or encoded.get(gate) in true
+            if kind == FREE or encoded(gate):
+                truths[gate] = gate == TRUE or encoded(gate) in true
             elif missing := [abs(operand) for operand in operands if abs(operand) not in truths]:
                 stack += (gate, *missing)
             else:

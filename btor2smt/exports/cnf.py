@@ -62,7 +62,7 @@ class CnfQuery:
             raise InputError(f"found {signal!r}, expected a bit-vector node of the model")
         if not 0 <= frame <= self._question.bound:
             raise InputError(f"found frame {frame}, expected one within 0..{self._question.bound}")
-        return [self._encoder.literals[bit] for bit in self._unrolling.word(row, frame)]
+        return [self._encoder.literal(bit) for bit in self._unrolling.word(row, frame)]
 
     def decode(self, assignment: Iterable[int]) -> Trace:
         """The replayed trace of a solver's assignment: one literal for each variable."""

@@ -8,6 +8,8 @@ clauses added so far. Inside, a literal is twice its variable, plus 1 if negativ
 cimport cython
 from libc.stdlib cimport calloc, free, realloc
 
+from btor2smt.sat.vectors cimport Vector, push
+
 cdef enum:
     UNSET = 2  # a literal's value; the others are 0 and 1
     NO_REASON = -1
@@ -20,11 +22,6 @@ cdef enum:
 
 cdef long long ALWAYS = 1LL << 62
 
-cdef struct Vector:
-    int* items
-    int size
-    int capacity
-
 cdef struct Variable:
     long long domain  # the query that it last belonged to, or ALWAYS
     double activity
@@ -34,24 +31,6 @@ cdef struct Variable:
     char phase
     char seen
     char loaded
-
-
-cdef int grow(Vector* vector) except -1:
-    cdef int* items = NULL
-    if vector.capacity < 1 << 29:
-        items = <int*>realloc(vector.items, (2 * vector.capacity + 4) * sizeof(int))
-    if not items:
-        raise MemoryError
-    vector.items, vector.capacity = items, 2 * vector.capacity + 4
-    return 0
-
-
-cdef inline int push(Vector* vector, int item) except -1:
-    if vector.size == vector.capacity:
-        grow(vector)
-    vector.items[vector.size] = item
-    vector.size += 1
-    return 0
 
 
 cdef inline int inner(int literal) noexcept:

@@ -1,0 +1,1 @@
+from btor2smt.bits.clauses import Definer as Definer
