@@ -26,8 +26,8 @@ class TermPaths:
         seed: int = 0,
     ) -> None:
         self.model = model
-        # Only Z3 and cvc5 gain from having arrays taken away, and only Z3 from named states.
-        keep_arrays = keep_arrays or solver not in ("z3", "cvc5") or needs_array_theory(model)
+        # Our solvers gain from having arrays taken away, but only Z3 from named states.
+        keep_arrays = keep_arrays or not isinstance(solver, str) or needs_array_theory(model)
         self._unrolling = TermUnrolling(model, initialised, keep_arrays, solver == "z3")
         terms = self._terms = self._unrolling.terms
         logic = self._logic = logic_of(model) if keep_arrays else "QF_BV"
