@@ -4,9 +4,11 @@ from functools import cache
 
 import pytest
 
-from btor2smt import Trace, load
+from btor2smt import Trace, load, parse
 from btor2smt.checker.judge import judge
+from btor2smt.engines.events import UNBOUNDED
 from btor2smt.engines.ic3.siblings import Siblings
+from btor2smt.engines.rounds import Constraints
 from btor2smt.run.strategies import Strategy
 from btor2smt.solving.paths import open_paths
 from tests.support.cases import DESIGNS, SCALE
@@ -39,6 +41,7 @@ def test_generated_models_have_both_verdicts_at_several_depths():
         Strategy("bmc", "z3", register_bits=5, window=4),
         Strategy("bmc", "z3"),
         Strategy("bmc", "bitwuzla", reduced=False),
+        Strategy("bmc", "bitwuzla"),
         Strategy("lookahead", "sat"),
     ],
     ids=str,
@@ -51,6 +54,46 @@ def test_bmc(strategy, batch):
                 assert (key in found, board.safe[key]) == (False, BOUND), seed
             else:
                 assert (found[key].depth, board.safe.get(key, -1)) == (depth, depth - 1), seed
+
+
+@BATCHES
+def test_leap_finds_the_shortest_trace_unless_constraints_end_it(batch):
+    traces = 0
+    for seed, model, truth in cases(batch):
+        board, found = run_engine(model, Strategy("leap", "sat"), BOUND)
+        reachable = {k: depth for k, depth in truth.items() if depth is not None and depth <= BOUND}
+        depths = {key: trace.depth for key, trace in found.items()}
+        assert not board.safe, seed
+        assert all(depth >= reachable[key] for key, depth in depths.items()), seed
+        assert model.constraints or depths == reachable, seed
+        traces += len(found)
+    assert traces > 10
+
+
+def test_leap_finds_a_bug_that_shows_at_one_depth_only():
+    model = parse(
+        "1 sort bitvec 1\n2 sort bitvec 9\n3 zero 2\n4 state 2\n5 init 2 4 3\n6 inc 2 4\n"
+        "7 next 2 4 6\n8 constd 2 41\n9 eq 1 4 8\n10 bad 9\n"
+    )
+    assert run_engine(model, Strategy("leap", "sat"), UNBOUNDED)[1]["b0"].depth == 41
+
+
+# An input must be 1, and another 5, while `first` is. The first bad needs either to be otherwise.
+ASSUMED_RESET = """1 sort bitvec 1\n2 sort bitvec 3\n3 one 1\n4 zero 1\n5 constd 2 5
+6 input 1 reset\n7 input 2 mode\n8 state 1 first\n9 init 1 8 3\n10 next 1 8 4
+11 eq 1 7 5\n12 and 1 6 11\n13 implies 1 8 12\n14 constraint 13
+15 state 1 ran\n16 init 1 15 4\n17 redxor 1 7\n18 or 1 -6 17\n19 next 1 15 18\n20 bad 15
+"""
+
+
+@pytest.mark.parametrize("solver", ["sat", "z3", "bitwuzla"])
+def test_what_a_constraint_fixes_is_a_constant_in_that_frame_alone(solver):
+    model = parse(ASSUMED_RESET)
+    paths, ran = open_paths(model, solver), model.bads[0].node
+    Constraints(paths).require_through(2)
+    assert paths.is_false(paths.bit(ran, 1))
+    assert paths.solve([paths.bit(ran, 2)])
+    assert paths.choices(2)[0] == {model.find("reset"): 1, model.find("mode"): 5}
 
 
 def test_bmc_reads_an_array_equality_that_z3_leaves_unevaluated():

@@ -53,6 +53,10 @@ class Ledger:
             return self.given_up or (self.safe_depth == trace.depth - 1 and self._confirmed())
         return bool(self.proof) or (self.bound is not None and self.safe_depth >= self.bound)
 
+    @property
+    def awaits_base(self) -> bool:
+        return not self.traces and any(claim.event.base > self.safe_depth for claim in self.claims)
+
     def ready_claims(self) -> list[Claim]:
         """Proofs whose base case is done."""
         return [claim for claim in self.claims if claim.event.base <= self.safe_depth]

@@ -16,6 +16,7 @@ from btor2smt.run.options import Options
 from btor2smt.run.pool import Pool, Worker
 from btor2smt.run.progress import Activity, Progress
 from btor2smt.run.reports import Checked, Stopped
+from btor2smt.run.shares import Shares
 from btor2smt.run.strategies import Strategy, checkers, plan
 from btor2smt.run.vacuity import VacuityTest
 from btor2smt.transforms.proofs import Proof, witness_circuit
@@ -78,7 +79,7 @@ class _Portfolio:
         self._searchers = {self._searcher(strategy): strategy for strategy in strategies}
         self._checkers: dict[Strategy, Worker] = {}
         self._submitted: dict[Worker, list[Claim]] = {}
-        self._depths: dict[Worker, int] = {}
+        self._shares = Shares(self._searchers, options)
         self._stops: list[str] = []
         self._patience: dict[str, float] = {}
         pool.workers += self._searchers
@@ -104,7 +105,7 @@ class _Portfolio:
                 if not self._open:
                     break
             self._stop_shortening()
-            self._reshare()
+            self._shares.update(self._open)
             if progress:
                 progress(self._snapshot())
         return ""
@@ -125,8 +126,9 @@ class _Portfolio:
     def _handle(self, worker: Worker, message: object) -> None:
         match message:
             case Working(depth):
-                self._depths[worker] = depth
+                self._shares.depths[worker] = depth
             case SafeUpTo(key, depth):
+                self._shares.note_safe(worker, key, depth)
                 if depth > self.ledgers[key].safe_depth:
                     self._share(message, worker)
                 self.ledgers[key].note_safe(worker.name, depth)
@@ -195,15 +197,6 @@ class _Portfolio:
             if not claim.submitted and self._options.bound is None:
                 self._submit(claim)
 
-    def _reshare(self) -> None:
-        leaders = {ledger.leader for ledger in self._open.values()}
-        shortening = all(ledger.traces for ledger in self._open.values())
-        for worker, strategy in self._searchers.items():
-            # Within a bound the depth is what was asked for, and no sign of a hopeless search.
-            depth = self._depths.get(worker, 0) if self._options.bound is None else 0
-            leads = strategy.engine == "bmc" and strategy.reduced and worker.name in leaders
-            worker.share = strategy.current_share(worker.seconds, depth, leads, shortening)
-
     def _stop_shortening(self) -> None:
         for key in [key for key, end in self._patience.items() if self._pool.seconds > end]:
             del self._patience[key]
@@ -259,7 +252,7 @@ class _Portfolio:
 
     def _snapshot(self) -> Progress:
         engines = tuple(
-            Activity(worker.name, self._depths.get(worker), worker.running)
+            Activity(worker.name, self._shares.depths.get(worker), worker.running)
             for worker in self._pool.active
             if worker.process
         )

@@ -8,8 +8,6 @@ from btor2smt.run.options import Options, installed
 from btor2smt.solving.paths import is_bit_level
 
 _LARGE = 15_000  # nodes
-_BEHIND = 0.1  # a bounded search with a lower share is one that others outrun
-_SHORTENING_BY_CHANCE = 0.3  # seconds
 
 
 @dataclass(frozen=True)
@@ -33,21 +31,6 @@ class Strategy:
     @property
     def name(self) -> str:
         return f"{self.engine}/{self.solver}"
-
-    def current_share(self, seconds: float, depth: int, leads: bool, shortening: bool) -> float:
-        """After `seconds` on a core, at frame `depth`. `leads`: it showed the last frame safe."""
-        share = max(self.share, 1.0) if seconds < self.sprint or leads else self.share
-        if shortening and self.engine == "simulation" and seconds < _SHORTENING_BY_CHANCE:
-            return 3.0
-        if shortening:
-            return (
-                max(share, 2.0)
-                if self.engine in ("bmc", "lookahead") and share > _BEHIND
-                else share
-            )
-        # Deep unrollings seldom end in a proof, and grow without bound.
-        patience = {"kind": 30, "bmc": 60, "lookahead": 40}.get(self.engine)
-        return share if patience is None or depth <= patience else share * (patience / depth) ** 2
 
 
 def plan(model: Model, options: Options, nodes: int) -> list[Strategy]:
@@ -104,6 +87,8 @@ def _for_a_bound(options: Options) -> list[Strategy]:
     strategies.append(_unrolled("kind", solver, 0.12, 0.02, 0.3 if solver == "sat" else 1.0))
     if solver == "sat":
         strategies.append(Strategy("simulation", "bits", 0.05, 0.3, 0.08, register_bits=5))
+        # It pays only where the bound is out of reach, so it waits for the search to prove long.
+        strategies.append(Strategy("leap", solver, 0.3, 3, 0.9))
     if options.cores > 1:
         strategies.append(_unrolled("lookahead", solver, 3, 0.34))
     return strategies
@@ -111,7 +96,7 @@ def _for_a_bound(options: Options) -> list[Strategy]:
 
 def _for_proofs(model: Model, options: Options) -> list[Strategy]:
     solver = "sat" if options.solver == "auto" else options.solver
-    simple_paths = Strategy("kind", solver, 0.1, 2, register_bits=None, simple_path=True)
+    simple_paths = Strategy("kind", solver, 0.08, 2, register_bits=None, simple_path=True)
     strategies = [_unrolled("bmc", solver, 0.5, sprint=0.5)]
     if solver != "sat":
         return [
@@ -125,15 +110,18 @@ def _for_proofs(model: Model, options: Options) -> list[Strategy]:
     )
     has_arithmetic = any(is_wide_arithmetic(model.nodes, node) for node in model.nodes)
     strategies += [
-        Strategy("ic3", solver, 1.5, register_bits=8),
-        _unrolled("kind", solver, 0.6, 0.15, 0.5),
-        Strategy("simulation", "bits", 0.1, 0.3, 0.4, register_bits=5),
+        Strategy("ic3", solver, 0.5, register_bits=8),
+        _unrolled("kind", solver, 1.0, 0.1),
+        Strategy("simulation", "bits", 0.06, 0.3, 0.4, register_bits=5),
+        Strategy("leap", solver, 0.3, 0.6, 0.9),
         Strategy("localised-ic3", solver, 0.5, 0.8, register_bits=8),
-        _unrolled("lookahead", solver, 0.2, 1),
+        _unrolled("lookahead", solver, 0.11, 1.5),
         simple_paths,
     ]
     if any(is_narrow_input(model, row) for row in cone(model, [b.node for b in model.bads], ())):
-        strategies.append(Strategy("kind", solver, 0.1, 0.7, 0.5, 5, every_input=True))
+        strategies.append(
+            Strategy("kind", solver, 0.08, 0.7, 0.5, register_bits=5, every_input=True)
+        )
     if has_arrays or has_arithmetic:
         strategies.append(Strategy("ic3", solver, 0.4, 0.5, abstract_arithmetic=True))
     if options.solver == "auto":

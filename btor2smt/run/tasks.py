@@ -8,6 +8,7 @@ from btor2smt.engines.bmc import bmc
 from btor2smt.engines.events import Board, Cleared, Event, Inductive, SafeUpTo, Violated
 from btor2smt.engines.every_input import every_input_induction
 from btor2smt.engines.kinduction import kinduction
+from btor2smt.engines.leap import leap
 from btor2smt.engines.lookahead import lookahead
 from btor2smt.model.errors import UnsupportedError
 from btor2smt.model.model import Model
@@ -71,14 +72,19 @@ def start_engine(
         return reduction, engine(reduction.model, board, setting)
     keep_arrays = strategy.simple_path or not strategy.reduced
     initialised = strategy.engine != "kind"
+    hopeful = strategy.engine == "leap"
 
     def unroll(unrolled: Model = reduction.model) -> Paths:
-        return open_paths(unrolled, strategy.solver, initialised, keep_arrays, strategy.seed)
+        return open_paths(
+            unrolled, strategy.solver, initialised, keep_arrays, strategy.seed, hopeful
+        )
 
     if strategy.engine == "bmc":
         return reduction, bmc(unroll(), board, strategy.window)
     if strategy.engine == "lookahead":
         return reduction, lookahead(reduction.model, unroll, board)
+    if strategy.engine == "leap":
+        return reduction, leap(reduction.model, unroll, board)
     if strategy.every_input:
         return reduction, every_input_induction(reduction.model, unroll, board)
     return reduction, kinduction(unroll, board, strategy.simple_path)

@@ -93,7 +93,8 @@ def _task(channel: Channel, model: Model, bound: int) -> None:
     """On the unreduced model, where each assumption is still itself."""
 
     def test_with(solver: str) -> None:
-        for finding in vacuity(model, partial(open_paths, model, solver, True, True), bound):
+        unroll = partial(open_paths, model, solver, keep_arrays=True, hopeful=True)
+        for finding in vacuity(model, unroll, bound):
             channel.send(finding)
 
     try:

@@ -33,12 +33,14 @@ def first_broken(clauses: Iterable[Clause], true_literals: set[int]) -> Clause |
 class Cadical:
     """python-sat aborts if asked for a model or core after a new clause, so both are kept."""
 
-    def __init__(self, seed: int = 0) -> None:
+    def __init__(self, seed: int = 0, hopeful: bool = False) -> None:
+        """`hopeful` is for queries that are worth asking only if they have a solution."""
         from pysat.solvers import Cadical195
 
         self._solver = Cadical195()
-        # Nearly all of the work is refutation, where the stable mode and lucky phases only cost.
-        self._solver.configure({"seed": seed % 2**31, "stabilize": 0, "lucky": 0})
+        # The stable mode finds solutions many times sooner, and slows refutation.
+        mode = {"stabilizeonly": 1} if hopeful else {"stabilize": 0}
+        self._solver.configure({"seed": seed % 2**31, "lucky": 0, **mode})
         self._packed: list[bytes] = []  # a tenth of the memory that tuples take
         self._true: set[int] = set()
         self._core: list[int] = []

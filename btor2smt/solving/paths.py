@@ -59,13 +59,18 @@ def is_bit_level(solver: str) -> bool:
 
 
 def open_paths(
-    model: Model, solver: str, initialised: bool = True, keep_arrays: bool = False, seed: int = 0
+    model: Model,
+    solver: str,
+    initialised: bool = True,
+    keep_arrays: bool = False,
+    seed: int = 0,
+    hopeful: bool = False,
 ) -> Paths:
     """Only the reading that is asked for is imported: start-up time counts."""
     if is_bit_level(solver):
         from btor2smt.bits.paths import GatePaths
 
-        return GatePaths(model, _sat_solver(solver, seed), initialised)
+        return GatePaths(model, _sat_solver(solver, seed, hopeful), initialised)
     from btor2smt.smt.paths import TermPaths
 
     if is_outside(solver):
@@ -75,7 +80,7 @@ def open_paths(
     return TermPaths(model, solver, initialised, keep_arrays, seed)
 
 
-def _sat_solver(name: str, seed: int) -> "SatSolver":
+def _sat_solver(name: str, seed: int, hopeful: bool) -> "SatSolver":
     if is_outside(name):
         from btor2smt.sat.outside import OutsideSat
 
@@ -86,4 +91,4 @@ def _sat_solver(name: str, seed: int) -> "SatSolver":
         return Dpll()
     from btor2smt.sat.solver import Cadical
 
-    return Cadical(seed)
+    return Cadical(seed, hopeful)

@@ -1,0 +1,64 @@
+"""Moves the cores to the engines that are getting somewhere."""
+
+from collections import defaultdict
+
+from btor2smt.run.ledger import Ledger
+from btor2smt.run.options import Options
+from btor2smt.run.pool import Worker
+from btor2smt.run.strategies import Strategy
+
+_BEHIND = 0.1  # a bounded search with a lower share is one that others outrun
+_SHORTENING_BY_CHANCE = 0.3  # seconds
+_FOREMOST_IC3, _SHORTENING, _AWAITED = 1.5, 2.0, 3.0  # shares
+# Unrollings past these frames seldom settle anything, and grow without bound.
+_PATIENCE = {"kind": 30, "bmc": 60, "lookahead": 40, "leap": 40}
+
+
+class Shares:
+    def __init__(self, searchers: dict[Worker, Strategy], options: Options) -> None:
+        self._searchers, self._unbounded = searchers, options.bound is None
+        self.depths: dict[Worker, int] = {}  # where each is at work
+        self._safe: dict[Worker, dict[str, int]] = defaultdict(dict)
+
+    def note_safe(self, worker: Worker, key: str, depth: int) -> None:
+        self._safe[worker][key] = max(depth, self._safe[worker].get(key, 0))
+
+    def update(self, open_ledgers: dict[str, Ledger]) -> None:
+        ledgers = open_ledgers.values()
+        leaders = {ledger.leader for ledger in ledgers}
+        shortening = all(ledger.traces for ledger in ledgers)
+        base_awaited = any(ledger.awaits_base for ledger in ledgers)
+        foremost = self._foremost_ic3(open_ledgers) if self._unbounded else None
+        for worker, strategy in self._searchers.items():
+            engine, share = strategy.engine, strategy.share
+            # A search that was expected to trail, and shows frames safe first, has earned a core.
+            surprises = engine == "bmc" and strategy.reduced and share <= _BEHIND
+            if worker.seconds < strategy.sprint or (surprises and worker.name in leaders):
+                share = max(share, 1.0)
+            if worker is foremost:
+                share = max(share, _FOREMOST_IC3)
+            if shortening:
+                share = _while_shortening(engine, share, worker.seconds)
+            elif base_awaited and engine == "bmc" and share > _BEHIND:
+                share = max(share, _AWAITED)
+            elif self._unbounded and engine in _PATIENCE:
+                share *= (
+                    _PATIENCE[engine] / max(_PATIENCE[engine], self.depths.get(worker, 0))
+                ) ** 2
+            worker.share = share
+
+    def _foremost_ic3(self, open_ledgers: dict[str, Ledger]) -> Worker | None:
+        """The variant that has shown most frames safe is the likeliest to converge."""
+        variants = [w for w, s in self._searchers.items() if "ic3" in s.engine and not w.stopped]
+        return max(
+            variants,
+            key=lambda worker: sum(self._safe[worker].get(key, 0) for key in open_ledgers),
+            default=None,
+        )
+
+
+def _while_shortening(engine: str, share: float, seconds: float) -> float:
+    if engine == "simulation" and seconds < _SHORTENING_BY_CHANCE:
+        return _AWAITED
+    refutes_frames = engine in ("bmc", "lookahead") and share > _BEHIND
+    return max(share, _SHORTENING) if refutes_frames else share
