@@ -134,7 +134,7 @@ def test_a_process_that_overstays_is_ended_and_tried_again_next_time(cli, monkey
     write(SAFE, "a")
     with monkeypatch.context() as patch:
         patch.setattr(local, "_GRACE", -600)
-        assert cli("batch", "a", "-o", "out.jsonl").code == 3
+        assert cli("batch", "a", "-o", "out.jsonl", fork=False).code == 3
     assert cli("batch", "a", "-o", "out.jsonl").code == 0
     assert [line.get("error") for line in lines()] == ["timeout", None]
 

@@ -2,7 +2,6 @@ import pytest
 
 import btor2smt
 from btor2smt.formats.btor2_writer import format_model
-from btor2smt.run.process import WorkerProcess
 from btor2smt.run.strategies import Strategy
 from tests.support.cases import CONFORMANCE, conformance
 from tests.support.inline import run_engine
@@ -21,8 +20,7 @@ def inline_verdict(model, strategy, row):
 
 @pytest.mark.parametrize("solver", ["z3", "sat"])
 @conformance("sat", "safe")
-def test_check(cli, row, solver, tmp_path, monkeypatch):
-    monkeypatch.setattr(WorkerProcess, "may_fork", True)  # as the command does
+def test_check(cli, row, solver, tmp_path):
     path = CONFORMANCE / row["file"]
     outcome = cli(
         "check", path, "-k", row["bound"], "--solver", solver, "--json", "-o", tmp_path, "-j", 1

@@ -1,15 +1,15 @@
 import pytest
 
 import btor2smt
-from tests.support.cases import DESIGNS, SCALE, table
+from tests.support.cases import DESIGNS, case, table
 
 ROWS = table(DESIGNS)
-# These take the portfolio several seconds each, so they wait for a thorough run.
-SLOW = ("alu_pipe_ok", "credit_link_ok", "divider_ok", "fifo_ok", "uart_tx")
-FILES = {row["file"] for row in ROWS if SCALE > 1 or not row["file"].startswith(SLOW)}
+FILES = sorted({row["file"] for row in ROWS})
 
 
-@pytest.mark.parametrize("file", sorted(FILES))
+@pytest.mark.parametrize(
+    "file", [case(file, file, slow="credit_link_ok|uart_tx") for file in FILES]
+)
 def test_prove_settles_every_property(cli, file, tmp_path):
     results = cli("prove", DESIGNS / file, "--timeout", 120, "--json", "-o", tmp_path).json[
         "properties"

@@ -192,7 +192,7 @@ def test_a_planted_fault_ends_in_exit_4_with_evidence(
 
     plant = f"import btor2smt.bits.operators; btor2smt.{fault}; from btor2smt.run.worker"
     monkeypatch.setattr(process, "_BOOT", process._BOOT.replace("from btor2smt.run.worker", plant))
-    outcome = cli(*arguments, COUNTER, "-o", tmp_path)
+    outcome = cli(*arguments, COUNTER, "-o", tmp_path, fork=False)
     assert outcome.code == 4
     assert said in outcome.err
     assert list(tmp_path.glob("b?.disputed.*"))

@@ -29,8 +29,11 @@ def conformance(*verdicts, without=None, slow=None):
     """Files that match `slow` are left to a thorough run."""
     rows = [row for row in table(CONFORMANCE) if row["verdict"] in verdicts]
     kept = [row for row in rows if not without or without not in row["note"] + row["file"]]
-    kept = [row for row in kept if SCALE > 1 or not slow or not re.search(slow, row["file"])]
-    return pytest.mark.parametrize("row", kept, ids=[row["file"] for row in kept])
+    return pytest.mark.parametrize("row", [case(row, row["file"], slow) for row in kept])
+
+
+def case(value, name, slow):
+    return pytest.param(value, id=name, marks=thorough if slow and re.search(slow, name) else ())
 
 
 def tool(name):
