@@ -43,6 +43,7 @@ def test_generated_models_have_both_verdicts_at_several_depths():
         Strategy("bmc", "bitwuzla", reduced=False),
         Strategy("bmc", "bitwuzla"),
         Strategy("lookahead", "sat"),
+        Strategy("lookahead", "z3"),
     ],
     ids=str,
 )

@@ -10,34 +10,44 @@ from btor2smt.engines.rounds import Constraints
 from btor2smt.model.model import Model, Statement
 from btor2smt.solving.paths import Paths
 
-_NEAR_THE_END = 8
+_NEAR_THE_END = 4
 _LEAD = 3
 _EFFORT = 0.5
 
 
 def lookahead(model: Model, unroll: Callable[[], Paths], board: Board) -> Iterator[Event]:
     """Near the bound, or near a known violation, it works downward from there."""
+    search = None
     while bads := board.open(model):
         bad = min(bads, key=lambda bad: (bad.id not in board.violated, board.frames(bad).start))
         frames = board.frames(bad)
         if frames.stop - frames.start > _NEAR_THE_END:
             frames = frames[:_LEAD]
         depth = next((f for f in reversed(frames) if not board.is_cleared(bad, f)), frames[0])
-        yield from _first_violation_at(unroll(), bad, depth, board)
+        if not (search and search.bad is bad and search.depth <= depth):
+            search = _Search(unroll(), bad)
+        yield from search.first_violation_at(depth, board)
 
 
-def _first_violation_at(paths: Paths, bad: Statement, depth: int, board: Board) -> Iterator[Event]:
-    constraints = Constraints(paths)
-    for frame in range(depth + 1):
-        constraints.require_through(frame)
-        fails = paths.bit(bad.node, frame)
-        paths.require(fails if frame == depth else paths.negated(fails))
-    effort = _EFFORT
-    yield Working(depth)
-    while depth in board.frames(bad):
-        answer = paths.solve([], effort)
-        if answer is not None:
-            yield Violated(bad.id, paths.choices(depth)) if answer else Cleared(bad.id, depth)
-            return
-        effort *= 1.3
+class _Search:
+    """A solver that keeps what it has learnt. It can be taken deeper, but never back."""
+
+    def __init__(self, paths: Paths, bad: Statement) -> None:
+        self._paths, self._constraints = paths, Constraints(paths)
+        self.bad, self.depth = bad, 0
+
+    def first_violation_at(self, depth: int, board: Board) -> Iterator[Event]:
+        paths, bad = self._paths, self.bad
+        for frame in range(self.depth, depth):
+            self._constraints.require_through(frame)
+            paths.require(paths.negated(paths.bit(bad.node, frame)))
+        self._constraints.require_through(depth)
+        self.depth, effort = depth, _EFFORT
         yield Working(depth)
+        while depth in board.frames(bad):
+            answer = paths.solve([paths.bit(bad.node, depth)], effort)
+            if answer is not None:
+                yield Violated(bad.id, paths.choices(depth)) if answer else Cleared(bad.id, depth)
+                return
+            effort *= 1.3
+            yield Working(depth)

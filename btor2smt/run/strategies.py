@@ -63,9 +63,8 @@ def checkers(finder: str) -> list[str]:
 def _unrolled(
     engine: str, solver: str, share: float, delay: float = 0, sprint: float = 0
 ) -> Strategy:
-    if solver == "z3":
-        return Strategy(engine, solver, share, delay, sprint, register_bits=5, window=4)
-    return Strategy(engine, solver, share, delay, sprint, window=2)
+    register_bits = 5 if solver == "z3" else 0
+    return Strategy(engine, solver, share, delay, sprint, register_bits, window=2)
 
 
 def _both_readings(solver: str) -> list[Strategy]:
