@@ -247,6 +247,14 @@ def test_decode_refuses_another_model_but_not_another_spelling(solved):
         )
 
 
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+@pytest.mark.parametrize(("kind", "solve"), [("smt2", z3_reply), ("dimacs", cadical_reply)])
+def test_decode_takes_any_line_end(cli, kind, solve, end):
+    query = cli("export", kind, COUNTER, "-k", 10).out
+    saved = [text.replace("\n", end) for text in (query, solve(query))]
+    assert btor2smt.decode(btor2smt.load(COUNTER), *saved).depth == 10
+
+
 def test_decode_command(cli, tmp_path):
     cli("export", "dimacs", COUNTER, "-k", 12, "-o", tmp_path / "q")
     (tmp_path / "a").write_text(cadical_reply((tmp_path / "q").read_text()))

@@ -34,7 +34,7 @@ class Text(NamedTuple):
 def decode_answer(
     model: Model, query: Text, answer: Text, limits: Limits = DEFAULT_LIMITS
 ) -> PropertyResult:
-    query, answer = Text(as_bytes(query.data), query.file), Text(as_bytes(answer.data), answer.file)
+    query, answer = _in_lines(query), _in_lines(answer)
     comments = list(_comments(query.data))
     question = read_header(model, comments[0][2], query.file, comments[0][0]) if comments else None
     if question is None:
@@ -68,6 +68,12 @@ def decode_answer(
         else "the solver says unsat, which has no trace to check"
     )
     return PropertyResult(bad.id, bad.name, bad.source, Verdict.UNKNOWN, reason=reason)
+
+
+def _in_lines(text: Text) -> Text:
+    """CR ends lines only in a file without LF: elsewhere it may be a solver's progress display."""
+    data = as_bytes(text.data)
+    return Text(data if b"\n" in data.rstrip() else data.replace(b"\r", b"\n"), text.file)
 
 
 def _comments(data: bytes) -> Iterator[tuple[int, bytes, bytes]]:
