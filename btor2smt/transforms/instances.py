@@ -23,10 +23,14 @@ def for_every_input(model: Model) -> Model:
     constraints = [line.node for line in model.constraints]
     # Another value of an input that an `init` reads would be another state.
     bound = set(cone(model, model.init.values(), ()))
+    constraint_nodes = len(cone(model, constraints, ()))
+    nodes_each = _MOST_NODES // max(1, len(model.bads))
 
     def restated(bad: Statement) -> Statement:
+        if constraint_nodes > nodes_each // 2:  # no room for two instances
+            return bad
         rows = cone(model, [bad.node, *constraints], ())
-        inputs = _narrowest(model, bad, bound, _MOST_NODES // (len(rows) * len(model.bads)))
+        inputs = _narrowest(model, bad, bound, nodes_each // len(rows))
         instances = []
         for values in product(*(range(1 << model.nodes[row].width) for row in inputs)):
             images = {
