@@ -6,7 +6,7 @@ from pywellen import Waveform
 import btor2smt
 from btor2smt import InputError
 from btor2smt.verilog import yosys
-from tests.support.cases import COUNTER, DESIGNS, SCALE, table
+from tests.support.cases import COUNTER, DESIGNS, table, thorough
 
 SOURCES = sorted(path.stem for path in DESIGNS.glob("*.sv"))
 
@@ -20,7 +20,7 @@ def depths(model, bound=6):
     return {p.name: p.depth if p.verdict == "violated" else None for p in result.properties}
 
 
-@pytest.mark.parametrize("variant", ["bug", "ok"][:SCALE])
+@pytest.mark.parametrize("variant", ["bug", pytest.param("ok", marks=thorough)])
 @pytest.mark.parametrize("top", SOURCES)
 def test_design_has_the_labels_and_bugs_of_its_table(top, variant):
     rows = [row for row in table(DESIGNS) if row["file"] == f"{top}_{variant}.btor2"]
