@@ -42,9 +42,7 @@ class Shares:
             elif base_awaited and engine == "bmc" and share > _BEHIND:
                 share = max(share, _AWAITED)
             elif self._unbounded and engine in _PATIENCE:
-                share *= (
-                    _PATIENCE[engine] / max(_PATIENCE[engine], self.depths.get(worker, 0))
-                ) ** 2
+                share /= max(1, self.depths.get(worker, 0) / _PATIENCE[engine]) ** 2
             worker.share = share
 
     def _foremost_ic3(self, open_ledgers: dict[str, Ledger]) -> Worker | None:

@@ -56,11 +56,14 @@ def scaling():
     print("| Ten times as many | time | memory |\n|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         for name, job in jobs.items():
-            runs = []
-            for stages, properties, arguments in map(job, (1, 10)):
-                btor2smt.save(_chain(stages, properties), path := Path(folder, "model"))
-                runs.append(measure([*OURS, *map(str, arguments), path], 300))
-                assert runs[-1].output.count("\n"), f"{name} printed nothing"
-            small, large = runs
-            time, memory = large.wall / small.wall, large.megabytes / small.megabytes
+            commands, ratios = [], []
+            for scale in (1, 10):
+                stages, properties, arguments = job(scale)
+                btor2smt.save(_chain(stages, properties), path := Path(folder, str(scale)))
+                commands.append([*OURS, *map(str, arguments), path])
+            for _ in range(3):
+                small, large = (measure(command, 300) for command in commands)
+                assert all("\n" in run.output for run in (small, large)), f"{name} printed nothing"
+                ratios.append((large.wall / small.wall, large.megabytes / small.megabytes))
+            time, memory = map(median, zip(*ratios, strict=True))
             print(f"| {name} | {time:.1f} | {memory:.1f} |")
