@@ -49,7 +49,7 @@ def _attempt(
     """A solver for one query can take its goal as a fact, and simplify with it."""
     Constraints(paths).require_through(depth)
     hits = {
-        bad.id: {f: paths.bit(bad.node, f) for f in board.frames(bad)[: depth + 1] if f <= depth}
+        bad.id: {f: paths.bit(bad.node, f) for f in range(depth + 1) if f in board.frames(bad)}
         for bad in board.open(paths.model)
     }
     goals = [hit for own in hits.values() for hit in list(own.values())[-1 if last_only else 0 :]]

@@ -9,7 +9,7 @@ from btor2smt.run.strategies import Strategy
 
 _BEHIND = 0.1  # a bounded search with a lower share is one that others outrun
 _SHORTENING_BY_CHANCE = 0.3  # seconds
-_FOREMOST_IC3, _SHORTENING, _AWAITED = 1.5, 2.0, 3.0  # shares
+_FOREMOST_IC3, _SHORTENING, _URGENT = 1.5, 2.0, 3.0  # shares
 # Unrollings past these frames seldom settle anything, and grow without bound.
 _PATIENCE = {"kind": 30, "bmc": 60, "lookahead": 40, "leap": 40}
 
@@ -40,7 +40,7 @@ class Shares:
             if shortening:
                 share = _while_shortening(engine, share, worker.seconds)
             elif base_awaited and engine == "bmc" and share > _BEHIND:
-                share = max(share, _AWAITED)
+                share = max(share, _URGENT)
             elif self._unbounded and engine in _PATIENCE:
                 share /= max(1, self.depths.get(worker, 0) / _PATIENCE[engine]) ** 2
             worker.share = share
@@ -57,6 +57,6 @@ class Shares:
 
 def _while_shortening(engine: str, share: float, seconds: float) -> float:
     if engine == "simulation" and seconds < _SHORTENING_BY_CHANCE:
-        return _AWAITED
+        return _URGENT
     refutes_frames = engine in ("bmc", "lookahead") and share > _BEHIND
     return max(share, _SHORTENING) if refutes_frames else share
