@@ -11,6 +11,7 @@ from pathlib import Path
 
 from btor2smt.cli.options import Evidence, Json, Junit
 from btor2smt.cli.output import console, counted, print_json, print_table, printable, styled, warn
+from btor2smt.cli.saving import save_evidence
 from btor2smt.cli.streams import saved_first
 from btor2smt.formats.files import make_folder, require_writable, write_file
 from btor2smt.model.model import Model
@@ -78,7 +79,7 @@ def report(
                 regardless.callback(write_file, outputs.junit, format_junit([result]))
             for name, text in files:
                 regardless.callback(write_file, name, text)
-            return _save_evidence(model, result, folder, seconds_left) if folder else []
+            return save_evidence(model, result, folder, seconds_left) if folder else []
 
     with saved_first(save) as written:
         if print_text and not outputs.as_json:
@@ -103,17 +104,6 @@ def show(as_json: bool, facts: Mapping[str, object], lines: Iterable[str] = ()) 
 def print_evidence(folder: str | None, written: list[Path]) -> None:
     if written:
         print(printable(f"Evidence in {folder}: {' '.join(path.name for path in written)}"))
-
-
-def _save_evidence(
-    model: Model, result: Result, folder: str, seconds_left: float | None
-) -> list[Path]:
-    from btor2smt.formats.evidence import EvidenceFolder
-
-    evidence = EvidenceFolder(model, folder, seconds_left)
-    written = evidence.save(*result.properties)
-    warn(*evidence.warnings)
-    return written
 
 
 def _print_result(model: Model, result: Result) -> None:
