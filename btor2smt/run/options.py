@@ -31,6 +31,7 @@ class Options:
     fail_on_vacuity: bool = False
     stop_at_first: bool = False  # violation
     shorten: bool = True  # whether a trace waits until none is shorter
+    reuse: str | None = None  # the folder of an earlier run, whose evidence is tried first
 
     def __post_init__(self) -> None:
         for name, least in (("bound", 0), ("jobs", 1), ("memory", 1), ("timeout", 0), ("seed", 0)):
