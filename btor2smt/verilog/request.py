@@ -1,7 +1,8 @@
 """What the user asked to have read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from btor2smt.model.errors import InputError
 from btor2smt.model.limits import DEFAULT_LIMITS, Limits
@@ -9,6 +10,14 @@ from btor2smt.model.limits import DEFAULT_LIMITS, Limits
 
 class DialectError(InputError):
     """slang refuses something that Yosys, and so the first release, reads."""
+
+
+class Clocking(Enum):
+    """What a frame is."""
+
+    AS_NEEDED = auto()  # a cycle if the design has one edge of one clock, else as GLOBAL
+    COMMON = auto()  # a cycle of all clock inputs at once, if no other edge is used
+    GLOBAL = auto()  # a step of global time
 
 
 @dataclass(frozen=True)
@@ -30,3 +39,11 @@ class Request:
     cuts: Sequence[str] = ()
     black_boxes: Sequence[str] = ()
     reset_cycles: int = 0
+    global_time: bool = False  # even if the design's clocks do not need it
+    # The rest is what only a SymbiYosys job can ask.
+    preludes: Mapping[str, str] = field(default_factory=dict)  # directives to go before a file
+    selections: Sequence[str] = ()  # to cut, in Yosys' form: MODULE/NAME, w:NAME, c:NAME, t:MODULE
+    clocking: Clocking = Clocking.AS_NEEDED
+    early_assumptions: bool = False  # one in a clocked block holds between the edges too
+    one_driver: bool = False  # assert that no two drivers of a net are on at once
+    origin: Callable[[str, int | None], tuple[str, int | None]] | None = None  # of a copied line

@@ -1,8 +1,9 @@
 """Makes the model of a netlist, with the clocking that it needs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import reduce
+from itertools import combinations
 
 from btor2smt.model.design import Clock as FreeClock
 from btor2smt.model.design import Design
@@ -10,7 +11,7 @@ from btor2smt.model.errors import InputError, quoted
 from btor2smt.model.model import Model
 from btor2smt.model.ops import Op
 from btor2smt.model.table import CyclicInitError
-from btor2smt.verilog.request import Request
+from btor2smt.verilog.request import Clocking, Request
 from btor2smt.verilog.slang import words
 from btor2smt.verilog.slang.clocking import Timebase, is_divided, is_input, simplest_edges
 from btor2smt.verilog.slang.emission import Emitter
@@ -22,6 +23,7 @@ from btor2smt.verilog.slang.netlist import (
     Edge,
     Free,
     Netlist,
+    Origin,
     Role,
     Signal,
     Source,
@@ -32,7 +34,7 @@ from btor2smt.verilog.slang.races import find_races
 from btor2smt.verilog.slang.resolution import Resolver
 from btor2smt.verilog.slang.starts import initial_values, stimuli
 from btor2smt.verilog.slang.terms import FALSE, TRUE, Term
-from btor2smt.verilog.slang.vectors import Vector, conflict
+from btor2smt.verilog.slang.vectors import Contest, Vector, conflict
 
 _DIVIDED = (
     "a register makes this clock, which samples the step before its edge, as balanced hardware "
@@ -49,6 +51,12 @@ def assemble(netlist: Netlist, request: Request, design: Design) -> Model:
     edges = {edge for edge in resolved.values() if edge.level > TRUE}
     races = find_races(draft.resolver, edges)
     reason = draft.need_for_global_time(edges, resolved)
+    reason = reason or "a request for it" * request.global_time
+    if request.clocking is Clocking.GLOBAL:
+        reason = "multiclock on"
+    elif reason and request.clocking is Clocking.COMMON and _can_tick_together(netlist, edges):
+        note = f"every clock ticks in every frame, as without 'multiclock on': found {reason}"
+        design, reason = replace(design, warnings=(*design.warnings, note)), None
     if reason or any(edge.level <= TRUE for edge in resolved.values()):
         inputs = {spelt[edge]: None for edge in spelt if is_input(netlist, resolved[edge].level)}
         ticking = [edge for edge in inputs if edge.level != netlist.global_clock]
@@ -56,10 +64,16 @@ def assemble(netlist: Netlist, request: Request, design: Design) -> Model:
     if reason:
         note = f"a frame is a step of global time, and clock inputs are free: found {reason}"
         divided = [lines[e] for e in resolved if is_divided(netlist, resolved[e].level)]
-        notes = [note, *(f"{line}: {_DIVIDED}" for line in divided[:1])]
+        notes = [note] * (request.clocking is not Clocking.GLOBAL)
+        notes += [f"{line}: {_DIVIDED}" for line in divided[:1]]
         design = replace(design, warnings=(*design.warnings, *notes))
         design = replace(design, clock_inputs=races.clock_sources, clocks_ripple=races.ripple)
     return draft.model(design, [] if reason else list(edges), races.woken)
+
+
+def _can_tick_together(netlist: Netlist, edges: set[Edge]) -> bool:
+    levels = {edge.level for edge in edges}
+    return len(levels) == len(edges) and all(is_input(netlist, level) for level in levels)
 
 
 class _Assembly:
@@ -80,6 +94,10 @@ class _Assembly:
         ]
         self._signals = [signal for signal in netlist.signals.values() if not signal.is_scratch]
         self._words = [pair for signal in self._signals for pair in self._named_words(signal)]
+        if request.one_driver:
+            self._statements += [
+                (each, self._judge(each)) for each in named(list(self._clashes()), request.files)
+            ]
         roots = [
             (each.origin.role, term)
             for each, judge in self._statements
@@ -102,7 +120,22 @@ class _Assembly:
         fires = check.fires
         if check.origin.role is not Role.ASSUME:
             fires = self._terms.both(fires, self._terms.invert(self._resetting))
-        return self.timebase.at_tick(fires, check.clock, check.origin.line)
+        ticked = self.timebase.at_tick(fires, check.clock, check.origin.line)
+        is_early = self._request.early_assumptions and check.origin.role is Role.ASSUME
+        return fires if is_early else ticked
+
+    def _contests(self) -> Iterator[Contest]:
+        for storage in list(self.resolver.storage.values()):
+            yield from storage.contests if isinstance(storage, Vector) else ()
+
+    def _clashes(self) -> Iterator[Check]:
+        """For each net with several drivers, an assertion that no two are on at once."""
+        terms = self._terms
+        for signal, drives, _ in self._contests():
+            origin = Origin(Role.ASSERT, "", "", (), f"{signal.name}.one_driver", signal.line, 0)
+            for one, other in combinations(drives, 2):
+                is_settled = words.equals(terms, terms.invert(terms.either(one[1], other[1])), 0)
+                yield Check(origin, terms.invert(is_settled))
 
     def _reset_cycles(self) -> Term:
         """1 until each clock that is an input has ticked as often as --reset-cycles says."""
@@ -128,15 +161,14 @@ class _Assembly:
     def refuse_races(self) -> None:
         """Drivers that always fight, and a block whose result hangs on the order of events."""
         terms, resolve = self._terms, self.resolver.resolve
-        for storage in list(self.resolver.storage.values()):
-            for signal, drives, lines in storage.contests if isinstance(storage, Vector) else ():
-                firm = {
-                    resolve(value): line
-                    for (value, floats), line in zip(drives, lines, strict=True)
-                    if terms.constants.get(resolve(floats)) == 0
-                }
-                if len(firm) > 1:
-                    raise conflict(signal, list(firm.values()))
+        for signal, drives, lines in self._contests():
+            firm = {
+                resolve(value): line
+                for (value, floats), line in zip(drives, lines, strict=True)
+                if terms.constants.get(resolve(floats)) == 0
+            }
+            if len(firm) > 1:
+                raise conflict(signal, list(firm.values()))
         for clock, roots, line in self._netlist.rival_clocks:
             levels = terms.support(resolve(edge.level) for edge in clock) & terms.leaves.keys()
             if levels & terms.support(map(resolve, roots)):
@@ -161,9 +193,14 @@ class _Assembly:
         for edge in edges:
             if not is_input(netlist, edge.level):
                 return f"the derived clock {shown(edge)}"
-            if edge.level != netlist.global_clock and edge.level in self._judged | self._stored():
-                return f"the clock {quoted(self._input_name(edge.level) or '')} read as data"
+        for edge in self._read_as_data(edges):
+            return f"the clock {quoted(self._input_name(edge.level) or '')} read as data"
         return None
+
+    def _read_as_data(self, edges: Iterable[Edge]) -> list[Edge]:
+        clocks = [edge for edge in edges if edge.level != self._netlist.global_clock]
+        read = self._judged | self._stored() if clocks else ()
+        return [edge for edge in clocks if edge.level in read]
 
     def _stored(self) -> set[Term]:
         """All that registers and latches are loaded from."""
@@ -179,8 +216,12 @@ class _Assembly:
         emitter, builder, netlist = self._emitter, self._emitter.builder, self._netlist
         ports = [signal for signal in self._signals if signal.source is Source.PORT]
         emitter.emit(self.resolver.resolve(t) for port in ports for _, t in self._named_words(port))
-        for name, term in self._words:
-            emitter.name(term, name)
+        nodes = {name: emitter.name(term, name) for name, term in self._words}
+        for signal in self._signals:
+            is_driven = bool(signal.drivers or signal.ports or signal.initial)
+            if signal.is_output or (is_driven and signal.name.startswith(netlist.interfaces)):
+                for name, _ in self._named_words(signal):
+                    builder.statement("output", [nodes[name]], name)
         checks: list[tuple[str, Check]] = []
         for each, judge in self._statements:
             if isinstance(judge, Monitored):
@@ -194,6 +235,11 @@ class _Assembly:
                     "bad", [emitter.node(judge)], each.name, str(each.origin.line)
                 )
                 checks.append((bad.id, each.parts[0]))
+        # A frame has the values from before the edge.
+        for edge in self._read_as_data(cycle if self._request.clocking is Clocking.COMMON else ()):
+            level = emitter.node(edge.level)
+            idle = builder.op("not", level) if edge.rising else level
+            builder.statement("constraint", [idle], f"{self._input_name(edge.level)} before its edge")
         try:
             model = builder.build(self._request.files[0])
         except CyclicInitError as error:

@@ -83,6 +83,8 @@ def _join(run: Execution, port: Any, inside: Place, outside: list[Place]) -> Non
 
 def connect(netlist: Netlist, scope: Scope, instance: Any, is_top: bool) -> None:
     run, terms = continuous.start(netlist, scope), netlist.terms
+    if is_top and instance.name == netlist.top:
+        _note_top_ports(run, instance)
     for port, outside in _ports(instance, is_top):
         inside = _inside(run, port)
         line = netlist.locations.of(instance)
@@ -103,6 +105,22 @@ def connect(netlist: Netlist, scope: Scope, instance: Any, is_top: bool) -> None
             continuous.drive(run, [inside], expressions.value_of(run, outside), line)
         elif (level := _UNCONNECTED.get(instance.definition.unconnectedDrive)) is not None:
             continuous.drive(run, [inside], terms.const(inside.width, level), line, Strength.PULL)
+
+
+def _note_top_ports(run: Execution, top: Any) -> None:
+    netlist = run.netlist
+    for port, _ in _ports(top, True):
+        signal = _bits(run, _inside(run, port))[0]
+        signal.is_output |= port.direction is not Direction.In
+        if port.name and port.name != signal.name:
+            known = f"the port {quoted(port.name)} goes by the name of its signal"
+            netlist.warn(signal.line, f"{known}, {quoted(signal.name)}")
+    for port in top.body.portList:
+        if port.kind is SymbolKind.InterfacePort:
+            netlist.interfaces += (f"{port.name}.",)
+            if port.declaredRange:
+                alike = f"the signals of all elements of {quoted(port.name)} are named alike"
+                netlist.warn(netlist.locations.of(port), alike)
 
 
 def free_outputs(netlist: Netlist, instance: Any) -> list[Signal]:

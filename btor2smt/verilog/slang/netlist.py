@@ -150,6 +150,7 @@ class Signal:
     wiring: Wiring = Wiring.VARIABLE
     source: Source | None = None
     is_inout: bool = False  # of the top
+    is_output: bool = False  # of the top
     is_reachable: bool = True  # by its path, from a testbench
     is_scratch: bool = False  # a loop's counter, say: in the model only if something reads it
     declared: Term | None = None  # its initialiser's value
@@ -258,6 +259,7 @@ class Netlist:
         self.dormant: list[Term] = []  # what `always @*` computes: it sleeps until a change
         self.rival_clocks: list[tuple[Clock, list[Term], Line]] = []
         self.black_boxes: tuple[str, ...] = ()  # how the paths inside them begin
+        self.interfaces: tuple[str, ...] = ()  # how the paths in the top's interface ports begin
         self.delays: list[Line] = []  # those that were ignored
         self.clocking_blocks: dict[tuple[Any, str], Any] = {}  # by scope, and default or global
         self.default_disables: dict[Any, Any] = {}  # by scope: slang's expression, or None
