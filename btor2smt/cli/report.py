@@ -85,7 +85,7 @@ def report(
         if print_text and not outputs.as_json:
             print_text(written)
         elif not outputs.as_json:
-            _print_result(model, result)
+            print_result(model, result)
             print_evidence(folder, written)
     if outputs.as_json:
         print_json(result.to_json())
@@ -106,7 +106,7 @@ def print_evidence(folder: str | None, written: list[Path]) -> None:
         print(printable(f"Evidence in {folder}: {' '.join(path.name for path in written)}"))
 
 
-def _print_result(model: Model, result: Result) -> None:
+def print_result(model: Model, result: Result) -> None:
     from btor2smt.cli.trace_table import print_failure
 
     out = console()

@@ -27,10 +27,10 @@ class Listing:
     top: str | None = None
 
 
-def read_file_lists(paths: list[str], limits: Limits) -> Listing:
+def read_file_lists(paths: list[str], limits: Limits, beside_first: bool = False) -> Listing:
     reader = _Reader(limits)
     for path in paths:
-        reader.read(path, beside_first=False)
+        reader.read(path, beside_first)
     return reader.listing
 
 

@@ -239,7 +239,9 @@ class _Assembly:
         for edge in self._read_as_data(cycle if self._request.clocking is Clocking.COMMON else ()):
             level = emitter.node(edge.level)
             idle = builder.op("not", level) if edge.rising else level
-            builder.statement("constraint", [idle], f"{self._input_name(edge.level)} before its edge")
+            builder.statement(
+                "constraint", [idle], f"{self._input_name(edge.level)} before its edge"
+            )
         try:
             model = builder.build(self._request.files[0])
         except CyclicInitError as error:

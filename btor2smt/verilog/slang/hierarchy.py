@@ -18,6 +18,7 @@ from btor2smt.verilog.slang import (
 from btor2smt.verilog.slang.execution import Scope
 from btor2smt.verilog.slang.locations import UnloweredError, in_words, quoted_name
 from btor2smt.verilog.slang.netlist import Netlist, Signal, Source, Strength
+from btor2smt.verilog.slang.selections import Selections
 from btor2smt.verilog.slang.signals import attributes_of, path_of, signal_of, unescaped
 from btor2smt.verilog.slang.statements import located
 
@@ -44,6 +45,7 @@ class Hierarchy:
     tops: list[Any]
     members: dict[SymbolKind, list[Member]] = field(default_factory=dict)
     black_boxes: list[Any] = field(default_factory=list)
+    selections: Selections = field(default_factory=Selections)
 
     def of(self, *kinds: SymbolKind) -> Iterator[Member]:
         return (member for kind in kinds for member in self.members.get(kind, ()))
@@ -52,7 +54,7 @@ class Hierarchy:
 def survey(netlist: Netlist, root: Any, request: Request) -> Hierarchy:
     """slang elaborates as this walks, so a design that is too large is refused early."""
     tops = sorted(root.topInstances, key=lambda top: top.name != netlist.top)
-    hierarchy, instances = Hierarchy(tops), 0
+    hierarchy, instances = Hierarchy(tops, selections=Selections(request.selections)), 0
 
     def walk(scope: Scope, members: Any, depth: int) -> None:
         nonlocal instances
@@ -66,7 +68,8 @@ def survey(netlist: Netlist, root: Any, request: Request) -> Hierarchy:
                 line = netlist.locations.of(member)
                 if instances > request.limits.max_instances or depth > MAX_INSTANCE_DEPTH:
                     raise line.error(_too_many(request, depth))
-            if kind is Kind.Instance and _is_black_box(member, request):
+            is_chosen = hierarchy.selections.take(netlist, scope, member)
+            if kind is Kind.Instance and (is_chosen or _is_black_box(member, request)):
                 hierarchy.black_boxes.append(member)
             elif kind is Kind.Instance:
                 path = unescaped(path_of(netlist, member))
@@ -94,7 +97,7 @@ def lower_hierarchy(netlist: Netlist, hierarchy: Hierarchy, request: Request) ->
     for instance in hierarchy.black_boxes:
         with located(netlist, instance):
             freed.update(connections.free_outputs(netlist, instance))
-    freed.update(_cut(netlist, request))
+    freed.update(_cut(netlist, [*request.cuts, *hierarchy.selections.signals], request.files[0]))
     for scope, instance in hierarchy.of(Kind.Instance):
         with located(netlist, instance):
             connections.join_nets(netlist, scope, instance, instance in hierarchy.tops)
@@ -193,15 +196,15 @@ def _require_undriven(netlist: Netlist, signal: Signal) -> None:
         raise line.error(f"found a driver of {name}, which is {what}; expected none")
 
 
-def _cut(netlist: Netlist, request: Request) -> Iterator[Signal]:
+def _cut(netlist: Netlist, names: list[str], file: str) -> Iterator[Signal]:
     by_name = {signal.name: signal for signal in netlist.signals.values()}
-    for name in request.cuts:
+    for name in names:
         signal = by_name.get(name) or by_name.get(name.removeprefix(f"{netlist.top}."))
         if signal is None:
             from difflib import get_close_matches
 
             close = " or ".join(map(quoted, get_close_matches(name, list(by_name))))
             hint = f"; did you mean {close}?" if close else ", expected a whole net or variable"
-            raise InputError(f"found no signal {quoted(name)} for --cut{hint}", request.files[0])
+            raise InputError(f"found no signal {quoted(name)} for --cut{hint}", file)
         signal.source = Source.ANY_SEQUENCE
         yield signal

@@ -1,8 +1,9 @@
 """From slang's source locations to the user's files and lines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, NamedTuple
 
 from pyslang import SourceLocation, SourceManager
@@ -36,8 +37,13 @@ class UnloweredError(Exception):
 
 
 class Locations:
-    def __init__(self, manager: SourceManager, first_file: str) -> None:
-        self.manager, self._first_file = manager, first_file
+    def __init__(
+        self,
+        manager: SourceManager,
+        first_file: str,
+        origin: Callable[[str, int | None], tuple[str, int | None]] | None = None,
+    ) -> None:
+        self.manager, self._first_file, self._origin = manager, first_file, origin and cache(origin)
         self.spellings: dict[str, str] = {}  # for slang's name of a file, the user's
 
     def of(self, node: Any) -> Line:
@@ -49,7 +55,8 @@ class Locations:
             return Line(self._first_file, None)
         location = self.manager.getFullyExpandedLoc(location)
         file = self.manager.getFileName(location)
-        return Line(self.spellings.get(file, file), self.manager.getLineNumber(location))
+        line = Line(self.spellings.get(file, file), self.manager.getLineNumber(location))
+        return Line(*self._origin(*line)) if self._origin else line
 
     def text_at(self, location: SourceLocation, length: int) -> str:
         location = self.manager.getFullyOriginalLoc(location)

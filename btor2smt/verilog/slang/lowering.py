@@ -49,12 +49,13 @@ def _lower(request: Request) -> Model:
     notes = elaboration.review(compilation.getAllDiagnostics(), parsed.locations)
     lower_hierarchy(netlist, hierarchy, request)
     boxes = [unescaped(path_of(netlist, instance)) for instance in hierarchy.black_boxes]
+    cuts = [*request.cuts, *hierarchy.selections.signals]
     notes += [*netlist.warnings, *_oddities(netlist, hierarchy, parsed)]
     more = [f"and {len(notes) - _MOST_WARNINGS} more warnings"] * (len(notes) > _MOST_WARNINGS)
     design = Design(
         tops[0],
         request.cover,
-        warnings=(*notes[:_MOST_WARNINGS], *more, *_freed(request, boxes)),
+        warnings=(*notes[:_MOST_WARNINGS], *more, *_freed(cuts, boxes)),
         frontend="slang",
         constants=dict(_constants(netlist, hierarchy, compilation)),
         parameters=request.parameters,
@@ -64,7 +65,7 @@ def _lower(request: Request) -> Model:
             tuple(request.includes),
             tuple(request.library_folders),
         ),
-        cuts=(*request.cuts, *boxes),
+        cuts=(*cuts, *boxes),
     )
     return assemble(netlist, request, design)
 
@@ -79,6 +80,8 @@ def _require_named(hierarchy: Hierarchy, request: Request) -> None:
     boxed = {instance.definition.name for instance in hierarchy.black_boxes}
     for name in set(request.black_boxes) - boxed:
         raise InputError(f"found no instance of a declared module {quoted(name)} for --blackbox")
+    for selection in hierarchy.selections.unmatched:
+        raise InputError(f"found no signal or instance for 'cutpoint {selection}'")
 
 
 def _oddities(netlist: Netlist, hierarchy: Hierarchy, parsed: sources.Sources) -> Iterator[str]:
@@ -99,9 +102,9 @@ def _oddities(netlist: Netlist, hierarchy: Hierarchy, parsed: sources.Sources) -
             yield f"{locations.of(bind)}: this bind is not applied: its module is not in the design"
 
 
-def _freed(request: Request, boxes: list[str]) -> Iterator[str]:
-    if request.cuts:
-        yield f"cut, and so free in every frame: {', '.join(request.cuts)}"
+def _freed(cuts: list[str], boxes: list[str]) -> Iterator[str]:
+    if cuts:
+        yield f"cut, and so free in every frame: {', '.join(cuts)}"
     if boxes:
         yield f"black boxes, with free outputs and no assertion judged inside: {', '.join(boxes)}"
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from functools import partial
 from typing import Any, NamedTuple
 
 from pyslang import Bag, SourceManager
@@ -46,7 +45,9 @@ def parse(request: Request) -> Sources:
     for folder in (*request.includes, *request.library_folders):
         if not os.path.isdir(folder):
             raise InputError("found no such folder, expected one to search", folder)
-    locations, options = Locations(SourceManager(), request.files[0]), PreprocessorOptions()
+    locations = Locations(SourceManager(), request.files[0], request.origin)
+    options = PreprocessorOptions()
+    preludes = {os.path.realpath(file): text for file, text in request.preludes.items()}
     options.predefines = [
         f"{name}={text}" for name, text in {"FORMAL": 1, **request.defines}.items()
     ]
@@ -58,8 +59,11 @@ def parse(request: Request) -> Sources:
             if (real := os.path.realpath(file)) not in buffers:
                 buffers[real] = _buffer(locations, file, request)
         # Macros carry over from file to file, but as in Yosys, `default_nettype does not.
-        fresh = partial(locations.manager.assignText, "`default_nettype wire\n")
-        texts = [text for buffer in buffers.values() for text in (fresh(), buffer)][1:]
+        texts: list[Any] = []
+        for real, buffer in buffers.items():
+            if prelude := "`default_nettype wire\n" * bool(texts) + preludes.get(real, ""):
+                texts.append(locations.manager.assignText(prelude))
+            texts.append(buffer)
         tree = SyntaxTree.fromBuffers(texts, locations.manager, Bag([options]))
         return tree, _outline(tree)
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -12,6 +13,12 @@ from btor2smt.verilog.request import Request
 from btor2smt.verilog.yosys.script import first_release_passes, identifier, passes, wrapper
 
 _KIND_LAST = re.compile(r"(?<=_witness_\.check_)(\w+_\d+)_(assert|assume|cover)(?=_\d+\b)")
+
+
+def scratch_folder() -> "tempfile.TemporaryDirectory[str]":
+    """One whose path can stand in a script."""
+    plain = re.fullmatch(r"[\w/.-]+", str(Path(tempfile.gettempdir()).resolve()), re.ASCII)
+    return tempfile.TemporaryDirectory("", "btor2smt", None if plain else "/tmp")
 
 
 class Job:

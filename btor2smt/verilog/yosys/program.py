@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, partial
 from importlib.util import find_spec
@@ -27,15 +28,20 @@ class Yosys(NamedTuple):
     command: tuple[str, ...]
     root: str = ""  # where it sees the file system's root
 
-    def run(self, script: Path, memory: int) -> tuple[int, str]:
-        """The exit code, and the warnings and errors."""
+    def run(self, script: Path, memory: int, above: Sequence[Path] = ()) -> tuple[int, str]:
+        """The exit code, and the warnings and errors.
+
+        WebAssembly follows no link out of a folder, so `above` names `..`, `../..` and so on.
+        """
+        ups = (f"{'/..' * n}={each}" for n, each in enumerate(above, 1) if ":" not in str(each))
+        mounts = ":".join([_mounts(), *ups])
         with open(script.with_suffix(".out"), "w+", errors="replace") as output:
             child = subprocess.Popen(
                 [*self.command, "-q", "-s", f"{self.root}{script}"],
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                env=os.environ | {"YOWASP_MOUNT": _mounts(), "TMPDIR": str(script.parent)},
+                env=os.environ | {"YOWASP_MOUNT": mounts, "TMPDIR": str(script.parent)},
                 preexec_fn=partial(die_with_parent, os.getpid()),
             )
             try:

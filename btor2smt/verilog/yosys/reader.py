@@ -28,7 +28,7 @@ def read(request: Request, in_order: bool = True) -> Model:
     if in_order and not has_plain_order(bads):
         with suppress(InputError):  # what the first release refused has no order to keep
             bads = in_order_of(bads, synthesise(request, first_release=True).model.bads)
-    return _as_design(found, request, bads)
+    return as_design(found, request, bads)
 
 
 def read_as_first_release(request: Request) -> Model:
@@ -36,7 +36,7 @@ def read_as_first_release(request: Request) -> Model:
     if request.cuts or request.black_boxes or request.library_files or request.library_folders:
         raise InputError("the first release had no cuts, black boxes or libraries")
     found = synthesise(request, first_release=True)
-    model = _as_design(found, request, list(found.model.bads))
+    model = as_design(found, request, list(found.model.bads))
     assert model.design
     return replace(model, design=replace(model.design, lagging=model.design.clocked))
 
@@ -57,7 +57,7 @@ def _hazards(found: Synthesis, request: Request) -> Iterator[Hazard]:
             yield Hazard(Fault.PARAMETER_SIGN, Place(request.files[0]))
 
 
-def _as_design(found: Synthesis, request: Request, bads: list[Statement]) -> Model:
+def as_design(found: Synthesis, request: Request, bads: list[Statement]) -> Model:
     model, netlist, hazards = found.model, found.netlist, list(_hazards(found, request))
     bads = [bad._replace(id=f"b{position}") for position, bad in enumerate(bads)]
     cuts = () if found.first_release else (*request.cuts, *netlist.instances())

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from btor2smt.model.errors import InputError, quoted
-from btor2smt.verilog.request import Request
+from btor2smt.verilog.request import Clocking, Request
 
 WRAPPER = "btor2smt$wrapper"
 
@@ -63,6 +63,15 @@ def first_release_passes(request: Request, job: str) -> Iterator[str]:
     yield f"prep {_top(request)}; tee -q -o {job}/used.log ls; hierarchy -smtcheck"
     yield _NETLIST.format(job=job)
     yield _lowering(request, job, "async2sync; chformal -assume -early")
+
+
+def passes_after_script(request: Request, job: str) -> Iterator[str]:
+    """As under SymbiYosys, a clocked statement is judged one frame after the values it reads."""
+    yield f"hierarchy -smtcheck; tee -q -o {job}/used.log ls; proc -norom"
+    yield "setattr -mod -unset keep_hierarchy; setattr -unset keep_hierarchy"
+    yield _NETLIST.format(job=job)
+    checks = "async2sync" + "; chformal -assume -early" * request.early_assumptions
+    yield _lowering(request, job, "clk2fflogic" if request.clocking is Clocking.GLOBAL else checks)
 
 
 def wrapper(request: Request) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from btor2smt.model.errors import InputError, quoted
 from btor2smt.model.model import Model, Statement
 from btor2smt.run.containment import default_memory
 from btor2smt.verilog.request import Request
-from btor2smt.verilog.yosys.job import Job
+from btor2smt.verilog.yosys.job import Job, scratch_folder
 from btor2smt.verilog.yosys.messages import error_in, split_log, undeclared_in, warnings_in
 from btor2smt.verilog.yosys.modules import library_files, listed_modules, refuse_bind, require_top
 from btor2smt.verilog.yosys.netlist import Netlist
@@ -39,9 +38,8 @@ class Synthesis(NamedTuple):
 def synthesise(request: Request, first_release: bool = False) -> Synthesis:
     """A run may show that the request lacks its top or some library files; it is then repeated."""
     yosys = find_yosys()
-    plain = re.fullmatch(r"[\w/.-]+", str(Path(tempfile.gettempdir()).resolve()), re.ASCII)
     while True:
-        with tempfile.TemporaryDirectory("", "btor2smt", None if plain else "/tmp") as folder:
+        with scratch_folder() as folder:
             job = Job(request, Path(folder).resolve(), yosys.root, first_release)
             outcome = _outcome(job, *yosys.run(job.script, request.memory or default_memory()))
         if isinstance(outcome, Synthesis):
@@ -84,11 +82,11 @@ def _outcome(job: Job, code: int, output: str) -> Synthesis | Request:
     if code:
         raise error_in(output, file)
     clocked = set(map(job.without_paths, netlist.clocked("cover" if request.cover else "assert")))
-    model = _model(job, netlist, sources)
+    model = model_of(job, netlist, sources)
     return Synthesis(model, netlist, sources, root, clock, clocked, warnings, job.first_release)
 
 
-def _model(job: Job, netlist: Netlist, sources: Sources) -> Model:
+def model_of(job: Job, netlist: Netlist, sources: Sources) -> Model:
     file, limits = job.request.files[0], job.request.limits
     try:
         model = parse(job.without_paths(job.product("model.btor2")), file, limits)

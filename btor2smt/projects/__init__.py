@@ -1,0 +1,1 @@
+"""Runs SymbiYosys jobs on our engines."""
