@@ -39,7 +39,6 @@ class Request:
     cuts: Sequence[str] = ()
     black_boxes: Sequence[str] = ()
     reset_cycles: int = 0
-    global_time: bool = False  # even if the design's clocks do not need it
     # The rest is what only a SymbiYosys job can ask.
     preludes: Mapping[str, str] = field(default_factory=dict)  # directives to go before a file
     selections: Sequence[str] = ()  # to cut, in Yosys' form: MODULE/NAME, w:NAME, c:NAME, t:MODULE

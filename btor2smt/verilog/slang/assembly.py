@@ -51,7 +51,6 @@ def assemble(netlist: Netlist, request: Request, design: Design) -> Model:
     edges = {edge for edge in resolved.values() if edge.level > TRUE}
     races = find_races(draft.resolver, edges)
     reason = draft.need_for_global_time(edges, resolved)
-    reason = reason or "a request for it" * request.global_time
     if request.clocking is Clocking.GLOBAL:
         reason = "multiclock on"
     elif reason and request.clocking is Clocking.COMMON and _can_tick_together(netlist, edges):
