@@ -1,0 +1,1 @@
+"""Sequential equivalence of two designs."""
