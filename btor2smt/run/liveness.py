@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from btor2smt.checker.trace_gate import violated
 from btor2smt.model.errors import ContradictionError
@@ -12,6 +12,7 @@ from btor2smt.model.verdict import PropertyResult, Result, Verdict, continued
 from btor2smt.run import portfolio
 from btor2smt.run.options import Options
 from btor2smt.run.progress import Watcher
+from btor2smt.run.workers import Strategy
 from btor2smt.sim.lassos import close_loop
 from btor2smt.sim.simulator import Simulator
 from btor2smt.transforms.liveness import liveness_to_safety
@@ -62,9 +63,9 @@ class _Translation:
     ) -> None:
         self._model, self._or_else, self._whole_state = model, or_else, whole_state
         justices = [prop for prop in selected if prop.id not in model.bad_by_id]
-        self._problem = liveness_to_safety(
-            model, justices, whole_state, {key: line.node for key, line in or_else.items()}
-        )
+        others = {key: line.node for key, line in or_else.items()}
+        self._translate = partial(liveness_to_safety, model, justices, whole_state, others)
+        self._problem = self._translate()
         added = self._problem.bads[len(model.bads) :]
         self._originals = {prop.id: prop for prop in selected if prop.id in model.bad_by_id}
         self._originals |= {bad.id: prop for bad, prop in zip(added, justices, strict=True)}
@@ -73,9 +74,24 @@ class _Translation:
     def run(self, options: Options, watcher: Watcher) -> Result:
         options = replace(options, properties=tuple(self._originals))
         result = portfolio.run(
-            self._problem, options, watcher.through(self._lift), original=self._model
+            self._problem,
+            options,
+            watcher.through(self._lift),
+            original=self._model,
+            lineup=self._lineup,
         )
         return replace(result, properties=tuple(map(self._lift, result.properties)))
+
+    def _lineup(self, rows: list[Strategy]) -> list[Strategy]:
+        if self._whole_state or not self._model.constraints:
+            return rows
+        coarse = self._translate(coarse=True)
+        if len(coarse.states) == len(self._problem.states):
+            return rows
+        from btor2smt.run.coarse_loops import with_coarse_worker
+
+        loops = replace(coarse, bads=coarse.bads[len(self._model.bads) :])
+        return with_coarse_worker(loops, rows)
 
     @cached_property
     def _simulator(self) -> Simulator:

@@ -15,16 +15,18 @@ def liveness_to_safety(
     justices: Sequence[Statement],
     whole_state: bool,
     or_else: Mapping[str, int] | None = None,
+    coarse: bool = False,
 ) -> Model:
     """The model with one more `bad` for each of `justices`: 1 in the last frame of a lasso.
 
     Unless `whole_state`, a loop need close only on the property's cone. Such a loop exists just
     when a whole one does, but may be shorter. By id, `or_else` has a node that counts as well.
+    If `coarse`, the cone leaves the constraints out, and a loop need be no real one.
     Every node of the model keeps its row, and no constraint is added.
     """
     monitor = _LoopMonitor(replace(model, justices=(), fairs=()))
     shared = [line.node for line in model.fairs]
-    constraints = [line.node for line in model.constraints]
+    constraints = [line.node for line in model.constraints] * (not coarse)
     for justice in justices:
         conditions = [*justice.nodes, *shared]
         rows = model.states if whole_state else cone(model, conditions + constraints)
