@@ -34,6 +34,7 @@ class Script:
     foreign: Command | None = None
     warnings: list[str] = field(default_factory=list)
     _line: int = 0
+    _is_exact: bool = False  # Yosys is told to keep what lies out of range undefined
     _selections: list[str] = field(default_factory=list)
     _owners: set[str] = field(default_factory=set)  # the modules whose parameters are set
     _done: set[str] = field(default_factory=set)
@@ -69,6 +70,7 @@ class Script:
             selections=self._selections,
             clocking=Clocking.GLOBAL if is_global else Clocking.COMMON,
             early_assumptions="early" in self._done,
+            wraps_conditions=not self._is_exact,
             one_driver="tribuf" in self._done,
         )
 
@@ -104,6 +106,7 @@ class Script:
             raise ForeignError
 
     def _operands(self, words: tuple[str, ...]) -> list[str]:
+        self._is_exact |= "-memx" in words
         given = list(options(words, _ELABORATION, ("-top", "-libdir"), "-chparam"))
         for name, value in given:
             if name == "-top":

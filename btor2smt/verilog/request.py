@@ -45,4 +45,5 @@ class Request:
     clocking: Clocking = Clocking.AS_NEEDED
     early_assumptions: bool = False  # one in a clocked block holds between the edges too
     one_driver: bool = False  # assert that no two drivers of a net are on at once
+    wraps_conditions: bool = False  # in the condition of an `if`, an array's index wraps
     origin: Callable[[str, int | None], tuple[str, int | None]] | None = None  # of a copied line

@@ -92,6 +92,7 @@ class Execution:
         self.after_blocking: dict[Signal, Term] = {}
         self.implicit: Term | None = None  # the operand that `+=` or an output port leaves out
         self.is_sampling = False
+        self.is_deciding = False  # in the condition of an `if`
         self.is_reporting = False  # in an assertion's action block
         self.rounds = 0
         self._conditions: list[Term] = []

@@ -43,7 +43,7 @@ def _lower(request: Request) -> Model:
     tops = sources.tops_of(parsed, request)
     compilation = elaboration.compile_design(parsed, tops, request)
     netlist = Netlist(tops[0], parsed.locations, request.limits)
-    netlist.owners = parsed, compilation
+    netlist.owners, netlist.wraps_conditions = (parsed, compilation), request.wraps_conditions
     hierarchy = survey(netlist, compilation.getRoot(), request)
     _require_named(hierarchy, request)
     notes = elaboration.review(compilation.getAllDiagnostics(), parsed.locations)

@@ -36,12 +36,27 @@ def fetch(run: Execution, place: Place) -> Term:
         value = _look_up(run, variable, word.address)
         if value is not None:
             absent = missing(run.netlist, variable.word_width, word.is_four_state)
-            return extracted(run.netlist, run.terms.ite(word.valid, value, absent), word.selects)
+            valid = _wrapped(run, place, variable, word) if run.is_deciding else word.valid
+            return extracted(run.netlist, run.terms.ite(valid, value, absent), word.selects)
     low, width, rest = static_prefix(run.terms, place)
     value = run.read(variable, low, width)
     if isinstance(variable, Signal) and variable in run.word_writes and not run.is_sampling:
         value = _with_word_writes(run, variable, low, value)
     return extracted(run.netlist, value, rest)
+
+
+def _wrapped(run: Execution, place: Place, signal: Signal, word: _Word) -> Term:
+    """Whether a read finds a word, where the job has an index lose its top bits as Yosys does.
+
+    That is only in a condition, where a simulator takes no branch on the x and so fails nothing.
+    """
+    (first, *more), step = signal.dimensions, place.selects[0]
+    is_wide = isinstance(step, Moving) and step.is_wide
+    if not (run.netlist.wraps_conditions and is_wide) or more or first.lowest:
+        return word.valid
+    name = quoted_name(signal.name)
+    run.netlist.warn(signal.line, f"in an 'if', a wide index of {name} wraps, as under Yosys")
+    return words.within(run.terms, word.address, False, 0, signal.words - 1)
 
 
 def assign(run: Execution, place: Place, value: Term, is_scheduled: bool = False) -> None:

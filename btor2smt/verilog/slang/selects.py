@@ -32,6 +32,7 @@ class Moving(NamedTuple):
     above: int
     is_four_state: bool  # out of range it reads x, and not 0
     address: Term  # the index, counted from the lowest one
+    is_wide: bool = False  # the index has values that `address` cannot tell apart
 
     @property
     def width(self) -> int:
@@ -67,7 +68,8 @@ def select(
         offset = terms.apply(Op.SUB, position, terms.const(size, origin - below))
     valid = words.within(terms, index, signed, least - span[-1], most - span[0])
     address = terms.apply(Op.SUB, position, terms.const(size, least))
-    return Moving(valid, offset, stride, count, below, above, is_four_state, address)
+    is_wide = (largest - smallest) >> size > 0
+    return Moving(valid, offset, stride, count, below, above, is_four_state, address, is_wide)
 
 
 def missing(netlist: Netlist, width: int, is_four_state: bool) -> Term:

@@ -117,7 +117,9 @@ def _declaration(run: Execution, statement: Any) -> None:
 
 def _conditional(run: Execution, statement: Any) -> None:
     reads = run.signal_reads
+    outer, run.is_deciding = run.is_deciding, True
     condition = operators.condition_of(run, statement)
+    run.is_deciding = outer
     then, otherwise = statement.ifTrue, statement.ifFalse
     if condition <= TRUE and reads == run.signal_reads:
         run.disabled.add(otherwise if condition else then)
