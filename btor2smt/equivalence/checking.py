@@ -29,7 +29,7 @@ from btor2smt.sim.simulator import Simulator
 UNKNOWNS = ("paired", "free", "zero")
 
 _DEEPEST_RESET = 8  # frames that an induction looks back
-_SECOND_SEARCH = 20.0  # seconds
+_WEIGHING, _SECOND_SEARCH = 5.0, 20.0  # seconds
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,17 @@ class Equivalence:
         self.miter = Miter(*sides, self._pairing.ties, zeroed)
 
     def compare(self, watcher: Watcher = UNWATCHED) -> Comparison:
-        result = self._verify(self.miter, self._limited(), watcher)
         loose = self._pairing.unpaired(*self._sides, or_guessed=True)
-        if self._terms.unknowns == "paired" and any(loose.values()) and not result.interrupted:
+        has_doubts, options = (
+            self._terms.unknowns == "paired" and any(loose.values()),
+            self._limited(),
+        )
+        if has_doubts and options.timeout:
+            options = replace(
+                options, timeout=max(0.9 * options.timeout, options.timeout - _WEIGHING)
+            )
+        result = self._verify(self.miter, options, watcher)
+        if has_doubts and not result.interrupted:
             result = self._weighed(result, loose)
         premises = premises_of(
             *self._sides, self._pairing, self._terms.unknowns, self._terms.ignored

@@ -134,6 +134,7 @@ def equiv(
     ] = None,
     bound: Annotated[int | None, option("-k --bound N", "Compare only frames 0..N.", min=0)] = None,
     engine: Engine = "auto",
+    vacuity: Annotated[bool, option("", "Test that the assumptions admit a path.")] = True,
     fail_on_vacuity: Annotated[
         bool, option("--fail-on-vacuity", "Fail if the assumptions conflict.")
     ] = False,
@@ -154,6 +155,7 @@ def equiv(
     first, second = designs.sources()
     settings = vars(flags) | {"properties": tuple(properties or ()), "bound": bound}
     settings |= {"engine": engine, "fail_on_vacuity": fail_on_vacuity}
+    settings["vacuity"] = vacuity or fail_on_vacuity
     first.options(**settings)  # a bad option is refused before anything is read
     models = first.model, second.model
     with first.in_time():
