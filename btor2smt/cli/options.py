@@ -1,6 +1,7 @@
 """Options that several commands share, gathered in groups."""
 
 import inspect
+import os
 import re
 import signal
 from collections.abc import Callable
@@ -10,6 +11,8 @@ from typing import Annotated, Any
 
 import typer
 
+from btor2smt.cli.output import warn
+from btor2smt.model.errors import InputError
 from btor2smt.model.limits import Limits
 from btor2smt.run.options import ENGINES, SOLVERS
 from btor2smt.run.reports import Cause, CutShortError
@@ -93,6 +96,23 @@ class RunFlags(SearchFlags):
         """As arguments of `Options`."""
         vacuity = self.vacuity or self.fail_on_vacuity
         return vars(self) | {"properties": tuple(self.properties or ()), "vacuity": vacuity}
+
+
+@dataclass
+class ReuseFlags:
+    """Where the evidence of an earlier run lies."""
+
+    reuse: Annotated[
+        str | None, option("DIR", "First try this folder's evidence. Default: that of -o.")
+    ] = None
+    no_reuse: Annotated[bool, option("--no-reuse", "Try no earlier evidence.")] = False
+
+    def folder(self, output: str | None) -> str | None:
+        if self.reuse and self.no_reuse:
+            raise InputError("btor2smt: found --reuse and --no-reuse, expected at most one")
+        if self.reuse and not os.path.isdir(self.reuse):
+            warn(f"{self.reuse}: found no such folder, so nothing is reused")
+        return None if self.no_reuse else self.reuse or output
 
 
 @dataclass(kw_only=True)

@@ -96,6 +96,7 @@ class Board:
     violated: set[str] = field(default_factory=set)
     lemmas: dict[str, Lemma] = field(default_factory=dict)
     cluster_ids: Sequence[Sequence[str]] = ()  # see `transforms.clusters`; by default, one of all
+    hints: str | None = None  # a `bad` line that is only a disjunction of cubes worth trying
 
     def frames(self, bad: Statement) -> range:
         """The frames in which a violation would be news."""

@@ -45,6 +45,7 @@ def for_side_question(result: Result, options: Options, bound: int | None) -> Op
     if left <= 0 or not options.vacuity or result.interrupted or result.contradiction:
         return None
     quick = replace(options, engine="auto", cross_check=False, vacuity=False, shorten=False)
+    quick = replace(quick, reuse=None, explain=False)
     return replace(quick, bound=bound, properties=(), timeout=min(patience, left))
 
 

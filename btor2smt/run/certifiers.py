@@ -1,6 +1,6 @@
 """Writes claims as certificates and takes them to the gate, in workers of their own."""
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count, islice
 from typing import NamedTuple
@@ -48,7 +48,7 @@ class Certifiers:
         proofs_of: Callable[[list[Claim]], list[Proof]],
     ) -> None:
         self._pool, self._cores, self._proofs_of = pool, options.cores, proofs_of
-        self._on_bits_too = options.solver != "auto" and not is_bit_level(options.solver)
+        self._on_bits_too = needs_bits_too(options)
         self._models = problem, original
         self.cluster_of: Mapping[str, str] = {}  # the first id of each property's cluster
         self._waiting: dict[Strategy, dict[object, list[Claim]]] = {}
@@ -143,26 +143,46 @@ def _certify(
 ) -> None:
     while True:
         ticket, keys, proofs, other = channel.receive()
-        problem, original = (other, other) if other else models
-        own = tuple(key for key in keys if key in original.bad_by_id)
-        added = tuple(key for key in keys if key not in original.bad_by_id)
-        outcomes = [
-            certify(
-                subject,
-                some,
-                witness_circuit(problem, some[0], proofs, subject),
-                finder,
-                on_bits_too,
-            )
-            for subject, some in ((original, own), (problem, added))
-            if some
-        ]
-        passed = Certified(ticket, [result for each in outcomes for result in each.results])
-        channel.send(next((o._replace(ticket=ticket) for o in outcomes if not o.results), passed))
+        outcome = certify_proofs(
+            (other, other) if other else models, keys, proofs, finder, on_bits_too
+        )
+        channel.send(outcome._replace(ticket=ticket))
+
+
+def needs_bits_too(options: Options) -> bool:
+    return options.solver != "auto" and not is_bit_level(options.solver)
+
+
+def certify_proofs(
+    models: tuple[Model, Model],
+    keys: tuple[str, ...],
+    proofs: list[Proof],
+    finder: str,
+    on_bits_too: bool = False,
+    solvers: Sequence[str] = (),
+) -> Certified:
+    """Results for all the keys or for none. `models` are the problem and the original."""
+    problem, original = models
+    own = tuple(key for key in keys if key in original.bad_by_id)
+    added = tuple(key for key in keys if key not in original.bad_by_id)
+    results = []
+    for subject, some in ((original, own), (problem, added)):
+        if some:
+            draft = witness_circuit(problem, some[0], proofs, subject)
+            outcome = certify(subject, some, draft, finder, on_bits_too, solvers)
+            if not outcome.results:
+                return outcome
+            results += outcome.results
+    return Certified(0, results)
 
 
 def certify(
-    model: Model, keys: tuple[str, ...], draft: Certificate, finder: str, on_bits_too: bool = False
+    model: Model,
+    keys: tuple[str, ...],
+    draft: Certificate,
+    finder: str,
+    on_bits_too: bool = False,
+    solvers: Sequence[str] = (),
 ) -> Certified:
     """The first solver that can read the certificate judges it.
 
@@ -171,7 +191,7 @@ def certify(
     from btor2smt.checker.gate import proved
 
     text, reason = format_model(draft.circuit), None
-    for solver in checkers(finder):
+    for solver in solvers or checkers(finder):
         try:
             outcome = proved(model, keys, draft, text, solver)
         except UnsupportedError as error:

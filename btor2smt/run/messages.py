@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from btor2smt.checker.judgement import Judgement
-from btor2smt.engines.events import Lemma
+from btor2smt.engines.events import Inductive, Lemma
 from btor2smt.model.certificate import Certificate
 from btor2smt.model.trace import Trace
 from btor2smt.model.verdict import PropertyResult
+from btor2smt.transforms.proofs import Proof
 
 
 class Refuted(NamedTuple):
@@ -29,6 +30,20 @@ class Certified(NamedTuple):
     results: list[PropertyResult]
     judgement: Judgement | None = None
     certificate: Certificate | None = None
+
+
+class Reused(NamedTuple):
+    """From a worker: an earlier run's proof, and what the gate made of it."""
+
+    event: Inductive
+    results: list[PropertyResult]
+
+
+class Seeds(NamedTuple):
+    """From a worker: old lemmas that the gate has passed, and those that no longer hold."""
+
+    invariant: Proof
+    hints: Proof
 
 
 class Failing(NamedTuple):

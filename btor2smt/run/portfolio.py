@@ -21,8 +21,18 @@ from btor2smt.model.verdict import PropertyResult, Result
 from btor2smt.run import search
 from btor2smt.run.certifiers import Certifiers
 from btor2smt.run.channel import Channel
+from btor2smt.run.head_start import HeadStart
 from btor2smt.run.ledger import Claim, Ledger
-from btor2smt.run.messages import Certified, Established, Failing, Refuted, Rejected, Settled
+from btor2smt.run.messages import (
+    Certified,
+    Established,
+    Failing,
+    Refuted,
+    Rejected,
+    Reused,
+    Seeds,
+    Settled,
+)
 from btor2smt.run.options import Options
 from btor2smt.run.pool import Pool, Worker
 from btor2smt.run.progress import UNWATCHED, Activity, Progress, Watcher
@@ -99,7 +109,7 @@ class _Portfolio:
         original: Model,
     ) -> None:
         model, options = self._model, self._options = setting.model, setting.options
-        self._large, self._pool, self._strategies = setting.large, pool, strategies
+        self._setting, self._pool, self._strategies = setting, pool, strategies
         self._watcher, self._whole, self._original = watcher, whole, original
         quorum = tuple(s for s in strategies if options.cross_check and not s.reduced)
         self._ledgers = {bad.id: Ledger(bad, options.bound, quorum) for bad in model.bads}
@@ -115,6 +125,7 @@ class _Portfolio:
         self._announced: set[str] = set()
         self._stops: list[str] = []
         self.warnings: list[str] = []
+        self._reuse = HeadStart(pool, options, (whole, original), self._board, self._searchers)
         self.vacuity = VacuityTest(model, options, pool)
 
     @property
@@ -124,9 +135,11 @@ class _Portfolio:
 
     def run(self) -> str:
         """Returns why any property is left open."""
-        pool = self._pool
-        self._start()
+        pool, is_started = self._pool, False
         while self._open or any(s.to_the_end and not w.stopped for w, s in self._searchers.items()):
+            if self._reuse.is_over() and not is_started:
+                is_started = True
+                self._start()
             if pool.out_of_time:
                 return "timeout"
             if self._options.stop_at_first and self._board.violated - self._open.keys():
@@ -165,7 +178,7 @@ class _Portfolio:
         self._add_searchers(None)
         if not any(strategy.reduced for strategy in self._strategies):
             return
-        if self._large:
+        if self._setting.large:
             self._pool.workers.append(Worker("reduce", _reduce, (), share=4))
         else:
             self._add_searchers(Reductions(self._model))
@@ -176,6 +189,16 @@ class _Portfolio:
         for strategy in (s for s in self._strategies if s.reduced == bool(reductions)):
             arguments = strategy, self._board, self._options.seed, reductions
             worker = Worker(strategy.label, search.work, arguments, strategy.share, strategy.delay)
+            self._searchers[worker] = strategy
+            self._pool.workers.append(worker)
+
+    def _add_seeded(self, seeds: Seeds) -> None:
+        from btor2smt.run import seeded
+
+        for strategy in plan(self._setting, seeded=True):
+            arguments = strategy, self._board, self._options.seed, seeds
+            worker = Worker(strategy.label, seeded.work, arguments, share=0)
+            self._pool.wake(worker, strategy.share)
             self._searchers[worker] = strategy
             self._pool.workers.append(worker)
 
@@ -204,6 +227,14 @@ class _Portfolio:
                 self._awaiting_base.append(Claim(self._searchers[worker], message))
             case Certified(ticket):
                 self._conclude(self._certifiers.conclude(worker, ticket), message)
+            case Reused(event, results):
+                claim = Claim(self._searchers[worker], event)
+                for ledger in self._touch(event.property_ids):
+                    ledger.note_claim(claim)
+                if self._options.bound is None:
+                    self._conclude([claim], Certified(0, results))
+            case Seeds():
+                self._add_seeded(message)
             case Remark(content) if self._watcher.remark:
                 self._watcher.remark(content)
             case Reductions():
@@ -212,7 +243,7 @@ class _Portfolio:
                 self.vacuity.note(message)
             case Stopped(cause=Cause.CONTRADICTION):
                 raise ContradictionError(f"{worker.name}: {message.reason}")
-            case Stopped(reason=str()) if worker is not self.vacuity.worker:
+            case Stopped(reason=str()) if worker not in (self.vacuity.worker, *self._reuse.workers):
                 self._lose(worker, message)
 
     def _touch(self, keys: Iterable[str]) -> list[Ledger]:

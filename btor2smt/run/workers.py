@@ -166,14 +166,24 @@ FOR_PROOFS = (
              delay=3, when=_past(4)),
     Strategy("ic3-plain", IC3, register_bits=8, share=0.3, delay=3, when=_past(8)),
 )
+# With an earlier run's folder. A stale one must leave the engines most of the time in the end.
+REUSE = Strategy("reuse", Engine("reuse", "btor2smt.run.reuse:work"), share=4, sprint=10, pace=24)
+REUSE_RIVAL = replace(REUSE, share=0.5)
+SEEDED = (
+    Strategy("ic3-seeded", IC3, options=_ADAPTIVE | _LAZY, register_bits=8, share=2, sprint=2,
+             pace=4, when=_on_sat),
+    Strategy("kind-seeded", KIND, share=0.4, sprint=0.5),
+)
 # fmt: on
 
 
-def plan(setting: Setting) -> list[Strategy]:
-    """The rows that apply, each with its solver filled in."""
+def plan(setting: Setting, seeded: bool = False) -> list[Strategy]:
+    """The rows that apply, each with its solver filled in. `seeded` ones join a run later."""
     options = setting.options
     rows: tuple[Strategy, ...] = FOR_PROOFS if options.bound is None else FOR_A_BOUND
-    if options.cross_check:
+    if seeded:
+        rows = SEEDED
+    elif options.cross_check:
         provers = [r for r in rows if options.bound is None and r.engine.name in ("kind", "ic3")]
         rows = (*_both_readings(options.solver), *provers)
     elif setting.large:

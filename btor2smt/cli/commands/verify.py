@@ -1,14 +1,26 @@
 """`check` and `prove`."""
 
 from dataclasses import replace
+from typing import Annotated
 
-from btor2smt.cli.options import Bound, Engine, RunFlags
+from btor2smt.cli.options import Bound, Engine, ReuseFlags, RunFlags, option
 from btor2smt.cli.progress import live_progress
 from btor2smt.cli.report import Outputs, report
 from btor2smt.cli.source import Source
 
+Certify = Annotated[
+    bool, option("--certify", "Back each bounded_safe with a DRAT refutation, for drat-trim.")
+]
 
-def check(source: Source, flags: RunFlags, outputs: Outputs, bound: Bound = 20) -> int:
+
+def check(
+    source: Source,
+    flags: RunFlags,
+    outputs: Outputs,
+    earlier: ReuseFlags,
+    bound: Bound = 20,
+    certify: Certify = False,
+) -> int:
     """Find the shortest counterexample to each property, within a bound.
 
     Examples:
@@ -16,30 +28,43 @@ def check(source: Source, flags: RunFlags, outputs: Outputs, bound: Bound = 20) 
       btor2smt check fifo.sv --top fifo -D BUG --assert 'count != 5'
       btor2smt check fifo.btor2 -p a_count_bound --cross-check --json
     """
-    return _verify(source, flags, outputs, bound, "auto")
+    return _verify(source, flags, outputs, earlier, bound, "auto", certify)
 
 
-def prove(source: Source, flags: RunFlags, outputs: Outputs, engine: Engine = "auto") -> int:
+def prove(
+    source: Source, flags: RunFlags, outputs: Outputs, earlier: ReuseFlags, engine: Engine = "auto"
+) -> int:
     """End each property with a replayed trace or a checked proof.
 
     Examples:
       btor2smt prove fifo.sv --top fifo -o evidence
       btor2smt prove fifo.btor2 --engine ic3 --timeout 60
     """
-    return _verify(source, flags, outputs, None, engine)
+    return _verify(source, flags, outputs, earlier, None, engine)
 
 
 def _verify(
-    source: Source, flags: RunFlags, outputs: Outputs, bound: int | None, engine: str
+    source: Source,
+    flags: RunFlags,
+    outputs: Outputs,
+    earlier: ReuseFlags,
+    bound: int | None,
+    engine: str,
+    certify: bool = False,
 ) -> int:
     from btor2smt.verilog.verification import verify_as_read
 
     model = source.model
     options = source.options(bound=bound, engine=engine, cover=source.cover, **flags.settings)
+    options = replace(options, reuse=earlier.folder(outputs.folder))
     model.select(options.properties)
     outputs.prepare()
     with live_progress() as watcher:
         result = replace(verify_as_read(model, options, watcher), seconds=source.seconds)
+    if certify:
+        from btor2smt.cli.refutations import with_refutations
+
+        result = with_refutations(source, options, result, outputs)
     shows_traces = outputs.folder or not outputs.as_json
     if shows_traces and source.seconds_left != 0 and not result.interrupted:
         from btor2smt.sim.quieting import with_quiet_traces

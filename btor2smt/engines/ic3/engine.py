@@ -18,6 +18,7 @@ from btor2smt.engines.events import (
     ids,
 )
 from btor2smt.engines.ic3.generalise import Ctg
+from btor2smt.engines.ic3.hints import cubes_of
 from btor2smt.engines.ic3.refinement import Refiner
 from btor2smt.engines.ic3.search import Counterexample, Invariant, Search
 from btor2smt.engines.ic3.system import System
@@ -47,6 +48,8 @@ def ic3(model: Model, unroll: Unroll, board: Board, seed: int, **chosen: Any) ->
     options = Options(**chosen)
     circuit = blast_circuit(model, options.signals).with_free_successors()
     invariants: list[list[list[int]]] = []  # the blocked cubes of each proof so far, in gates
+    if board.hints:
+        invariants.append(cubes_of(circuit, circuit.roots[model.bad_by_id[board.hints].node]))
     new_job = partial(_Job, model, circuit, board, invariants, options, Refiner(model, unroll))
     turns = deque(_turns(cluster, board, new_job) for cluster in board.clusters(model))
     while turns:

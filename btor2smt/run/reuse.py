@@ -1,0 +1,177 @@
+"""The worker that takes an earlier run's traces and certificates to the gate again.
+
+An engine's claim that the gate refutes is a contradiction. Evidence that it refutes is only stale,
+so this worker asks the gate itself, and reports nothing but what has passed.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from btor2smt.checker.trace_gate import all_violated
+from btor2smt.engines.events import Board, Inductive
+from btor2smt.engines.houdini.fixpoint import Houdini
+from btor2smt.formats.earlier import OldProof, OldRun, old_proofs, old_runs
+from btor2smt.model.builder import Builder
+from btor2smt.model.errors import InputError
+from btor2smt.model.graph import cone
+from btor2smt.model.model import Model
+from btor2smt.model.ops import Op
+from btor2smt.model.trace import Frame
+from btor2smt.run.certification import checkers, require_checkable
+from btor2smt.run.certifiers import certify_proofs, needs_bits_too
+from btor2smt.run.channel import Channel
+from btor2smt.run.messages import Failing, Refuted, Reused, Seeds
+from btor2smt.run.options import Options
+from btor2smt.run.search import note
+from btor2smt.sim.replay import broken_constraint
+from btor2smt.sim.simulator import Simulator
+from btor2smt.solving.paths import open_paths
+from btor2smt.transforms.graft import Graft
+from btor2smt.transforms.proofs import Proof
+
+_EFFORT = 10.0  # seconds a query; a lemma that takes more is dropped
+
+
+def work(
+    channel: Channel,
+    problem: Model,
+    models: tuple[Model, Model],
+    files: list[Path],
+    options: Options,
+    board: Board,
+    is_rival: bool,
+) -> None:
+    """A rival only checks certificates: from the last to the first, with the other solver."""
+    whole, original = models
+    if not is_rival and any(path.suffix != ".btor2" for path in files):
+        simulator = Simulator(problem)
+        for run in old_runs(original, files, options.limits):
+            for refuted in _replayed(simulator, original, run, board):
+                channel.send(refuted)
+    if old := list(old_proofs(whole, files, options.limits)):
+        proofs = _Proofs(channel, problem, models, options, board, old)
+        proofs.try_as_they_are(is_rival)
+        if not is_rival:
+            proofs.salvage_lemmas()
+
+
+def _replayed(
+    simulator: Simulator, original: Model, run: OldRun, board: Board
+) -> Iterator[Refuted]:
+    """Every frame counts against every property, since an edit may have moved the failure."""
+    model, frames = simulator.model, list[Frame]()
+    if run.loop_start is not None and 0 <= run.loop_start < len(run.choices):
+        # A loop monitor's one input saves the state.
+        run.choices[run.loop_start] |= dict.fromkeys(model.inputs[len(original.inputs) :], 1)
+    for depth, values in enumerate(simulator.run(run.choices)):
+        if broken_constraint(model, values):
+            return
+        frames.append(simulator.frame(values))
+        bads = [bad for bad in model.bads if values[bad.node] and depth <= board.horizon[bad.id]]
+        if bads and (results := all_violated(simulator, tuple(frames), bads)):
+            note(board, Failing(tuple(result.id for result in results), depth))
+            yield Refuted(results)
+
+
+class _Grafted(NamedTuple):
+    old: OldProof
+    negations: list[int]
+    is_whole: bool  # no lemma was lost
+
+
+class _Proofs:
+    def __init__(
+        self,
+        channel: Channel,
+        problem: Model,
+        models: tuple[Model, Model],
+        options: Options,
+        board: Board,
+        old: list[OldProof],
+    ) -> None:
+        self._channel, self._problem, self._models = channel, problem, models
+        self._options, self._board, self._graft = options, board, Graft(problem)
+        self._grafted = []
+        for each in old:
+            added = self._graft.add(each.certificate.circuit, each.variables)
+            kept = [node for node in added if node is not None]
+            self._grafted.append(_Grafted(each, kept, len(kept) == len(added)))
+        self._failures = {bad.id: self._graft.failures(bad.node) for bad in problem.bads}
+        negations = [node for each in self._grafted for node in each.negations]
+        negations += [bad.node for bad in problem.bads]
+        self._holds = {node: self._graft.negation(node) for node in negations}
+
+    def try_as_they_are(self, is_rival: bool) -> None:
+        """The solver that checked a certificate last time won any race for it, and goes first."""
+        for each in self._grafted[:: -1 if is_rival else 1]:
+            solvers = sorted(checkers(), key=each.old.checker.__ne__)[is_rival:]
+            with suppress(InputError):  # it is past the limits
+                require_checkable(each.old.certificate, self._options.limits)
+                any(solvers and self._passes(*draft, solvers) for draft in self._drafts(each))
+
+    def salvage_lemmas(self) -> None:
+        """Keeps the lemmas that are still inductive together. They prove, or else they seed."""
+        graft, problem = self._graft, self._problem
+        bads = [problem.bad_by_id[key] for key in self._open()]
+        constraints = [line.node for line in problem.constraints]
+        relevant = set(cone(problem, [*(bad.node for bad in bads), *constraints]))
+        old = {node: None for each in self._grafted for node in each.negations}
+        lemmas = [node for node in old if bads and relevant & graft.states_read([node])]
+        if not lemmas:
+            return
+        candidates = [*dict.fromkeys([*lemmas, *(bad.node for bad in bads)])]
+        unroll = partial(open_paths, solver="sat")
+        guesses = {graft.always: [(self._holds[node],) for node in candidates]}
+        search = Houdini(graft.grown, unroll, guesses, _EFFORT)
+        search.settle()
+        kept = [candidates[position] for position in search.guesses[graft.always]]
+        proof = graft.proof(kept, graft.states_read([*kept, *constraints]))
+        implied = set(search.implied(self._holds[bad.node] for bad in bads))
+        keys = tuple(bad.id for bad in bads if self._holds[bad.node] in implied)
+        is_checked = bool(keys) and self._passes(keys, proof, checkers())
+        if self._open() and (is_checked or self._is_invariant(proof)):
+            broken = [*set(lemmas).difference(kept)]
+            self._channel.send(Seeds(proof, graft.proof(broken, ())))
+
+    def _open(self) -> list[str]:
+        for news in self._channel.arrived():
+            note(self._board, news)
+        return [bad.id for bad in self._problem.bads if self._board.provable(bad)]
+
+    def _drafts(self, grafted: _Grafted) -> Iterator[tuple[tuple[str, ...], Proof]]:
+        """The old invariant, for the properties that it had and those that it contains.
+
+        Then, since only 1-inductive lemmas are salvaged, a deeper one with today's properties.
+        """
+        (certificate, named, variables, _), negations, is_whole = grafted
+        circuit, depth = certificate.circuit, certificate.induction_depth
+        graft, problem, known, open_keys = self._graft, self._problem, set(negations), self._open()
+        within = tuple(key for key in open_keys if self._failures[key] <= known)
+        keys = tuple(key for key in open_keys if key in named or self._failures[key] <= known)
+        if keys and is_whole:
+            bound = (variables.get(row) for row in (*circuit.init, *circuit.next))
+            states = [r for r in bound if r is not None and problem.nodes[r].op is Op.STATE]
+            proof = graft.proof(negations, states, depth, certificate.simple_path)
+            yield from ((some, proof) for some in dict.fromkeys([keys, within]) if some)
+        if keys and depth > 1 and not certificate.simple_path:
+            goals = [*negations, *(problem.bad_by_id[key].node for key in keys)]
+            rows = cone(graft.grown, [*goals, *(line.node for line in problem.constraints)])
+            yield keys, graft.proof(goals, set(problem.states).intersection(rows), depth)
+
+    def _passes(self, keys: tuple[str, ...], proof: Proof, solvers: list[str]) -> bool:
+        on_bits_too = needs_bits_too(self._options)
+        results = certify_proofs(self._models, keys, [proof], "", on_bits_too, solvers).results
+        if results:
+            self._channel.send(Reused(Inductive(keys, proof), results))
+            self._board.horizon.update(dict.fromkeys(keys, -1))
+        return bool(results)
+
+    def _is_invariant(self, proof: Proof) -> bool:
+        """Seeded engines call frames safe on its word, so it passes the gate, for no property."""
+        builder = Builder.extending(self._problem.with_bads(()))
+        builder.bad(builder.const(1, 0))
+        subject = builder.build()
+        return bool(certify_proofs((subject, subject), ("b0",), [proof], "").results)
