@@ -114,17 +114,18 @@ def print_result(model: Model, result: Result) -> None:
     violated = [prop for prop in result.properties if prop.verdict is Verdict.VIOLATED]
     for prop in violated[:_MOST_TRACES]:
         assert prop.trace
-        is_named_so = (prop.name or "").endswith(Path(prop.source or "").name)
-        where = "" if is_named_so else f" at {prop.source}"
-        out.print(
-            styled(f"{prop.name or prop.id}{where} {result.describe(prop)}", _style(result, prop))
-        )
-        if line := source_line(model, prop.source):
-            out.print(styled(line))
+        _print_heading(model, result, prop, result.describe(prop))
         if prop.attempt:
             out.print(styled(prop.attempt.summary))
         print_failure(model, prop.trace)
         out.print()
+    if any(prop.induction or prop.invariant for prop in result.properties):
+        from btor2smt.cli.proof_help import print_induction, print_invariants
+
+        for prop in [prop for prop in result.properties if prop.induction][:_MOST_TRACES]:
+            _print_heading(model, result, prop, f"is unknown: {result.describe(prop)}")
+            print_induction(model, prop, result.cover)
+        print_invariants(model, result)
     columns = {
         "id": [prop.id for prop in result.properties],
         "name": [prop.name or "" for prop in result.properties],
@@ -146,6 +147,14 @@ def print_result(model: Model, result: Result) -> None:
     if result.vacuous_from is not None:
         alarm = f"VACUOUS: the assumptions admit no path to frame {result.vacuous_from}."
         out.print(styled(f"{alarm} The warning names them.", "bold reverse yellow"))
+
+
+def _print_heading(model: Model, result: Result, prop: PropertyResult, news: str) -> None:
+    is_named_so = (prop.name or "").endswith(Path(prop.source or "").name)
+    where = "" if is_named_so else f" at {prop.source}"
+    console().print(styled(f"{prop.name or prop.id}{where} {news}", _style(result, prop)))
+    if line := source_line(model, prop.source):
+        console().print(styled(line))
 
 
 def tally(result: Result) -> str:

@@ -1,19 +1,21 @@
 """A run as a table of signals by frame."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from btor2smt.cli.nearby import signals_near
 from btor2smt.cli.output import console, counted, print_table, styled
 from btor2smt.formats.signals import Part, declared_type, parts, word_suffix
 from btor2smt.model.design import Declaration
+from btor2smt.model.explanations import Waveform
 from btor2smt.model.model import Model, Port
 from btor2smt.model.ops import Op
 from btor2smt.model.trace import Frame, Trace
 from btor2smt.sim.operators import signed
 from btor2smt.sim.simulator import Simulator, Values
 
-__all__ = ["print_failure", "print_trace", "signals_near"]
+__all__ = ["print_failure", "print_trace", "print_waveforms", "signals_near"]
 
 _MOST_ROWS = 20
 _MOST_ROWS_A_SIGNAL = 12
@@ -31,8 +33,7 @@ class _Row(NamedTuple):
     def cell(self, values: Values) -> str:
         value: Any = values[self.port.node]
         bits = self.part.of(value if self.address is None else value[self.address])
-        text = _spelled(bits, self.part.declaration)
-        return text if len(text) <= _LONGEST_VALUE else f"{text[:9]}…{text[-8:]}"
+        return _cell(bits, self.part.declaration)
 
 
 def print_failure(model: Model, trace: Trace) -> None:
@@ -56,10 +57,7 @@ def print_trace(
         if len(shown) < _MOST_ROWS:
             shown += _rows(model, port, last)
     shown.sort(key=lambda row: (model.aliased(row.port.node) not in model.inputs, row.port.name))
-    names = [
-        row.name if len(row.name) <= _LONGEST_NAME else "…" + row.name[1 - _LONGEST_NAME :]
-        for row in shown
-    ]
+    names = [_shortened(row.name) for row in shown]
 
     def column(number: int) -> list[str]:
         values = simulator.evaluate_frame(frames[number])
@@ -99,6 +97,27 @@ def print_trace(
     ]
     if counts := [counted(count, noun) for count, noun in hidden if count]:
         console().print(styled(f"The waveform also has {' and '.join(counts)}.", "dim"))
+
+
+def print_waveforms(model: Model, waveforms: Sequence[Waveform], steps: int) -> None:
+    """A few steps that are no frames of a run from the start."""
+    rows = []
+    for name, width, values in waveforms:
+        pieces = parts(declared := declared_type(model.design, name, width))
+        for part in pieces if len(pieces) <= _MOST_ROWS_A_SIGNAL else [Part("", 0, declared)]:
+            cells = [_cell(part.of(value), part.declaration) for value in values[:steps]]
+            looks = ("dim" if now == before else "bold" for before, now in pairwise(["", *cells]))
+            rows.append([styled(_shortened(name + part.suffix)), *map(styled, cells, looks)])
+    print_table(["step", *map(str, range(steps))], rows, numeric_from=1)
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else "…" + name[1 - _LONGEST_NAME :]
+
+
+def _cell(bits: int, declared: Declaration) -> str:
+    text = _spelled(bits, declared)
+    return text if len(text) <= _LONGEST_VALUE else f"{text[:9]}…{text[-8:]}"
 
 
 def _rows(model: Model, port: Port, last: Values) -> Iterator[_Row]:

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from btor2smt.model.trace import Frame
 from btor2smt.model.verdict import PropertyResult, Verdict
 
 _GRACE = 1.0  # seconds past the timeout in which a waveform may still be begun
+_INDUCTION = ".induction.vcd"
 _RUNS_KEPT = 8  # one run often violates many properties, and has one waveform
 
 
@@ -33,7 +35,8 @@ class EvidenceFolder:
     def __init__(self, model: Model, folder: PathLike, seconds_left: float | None = None) -> None:
         self._model, self._folder = model, folder
         self._deadline = time.monotonic() + (math.inf if seconds_left is None else seconds_left)
-        self._waveform = lru_cache(_RUNS_KEPT)(Waveforms(model).format)
+        self._waveforms = Waveforms(model)
+        self._waveform = lru_cache(_RUNS_KEPT)(self._waveforms.format)
         self._labels_of = cache(labels_of)
         self._late = 0
 
@@ -46,6 +49,7 @@ class EvidenceFolder:
         """Write a trace as `b0.wit`, `b0.json` and `b0.vcd`, and a proof as `b0.cert.btor2`.
 
         A trace of a Verilog design also gets a testbench, `b0_tb.sv`.
+        A counterexample to induction is `b0.induction.vcd`.
         Evidence from a contradiction is named `b0.disputed.*`, so that nobody takes it for good.
         """
         bodies: dict[str | None, list[PropertyResult]] = {}
@@ -85,8 +89,18 @@ class EvidenceFolder:
                 contents[".vcd"] = self._waveform(tuple(trace.frames), trace.loop_start)
                 if result.verdict is Verdict.VIOLATED and model.design and model.design.sources:
                     contents["_tb.sv"] = format_testbench(model, trace, f"{stem}_tb")
-        written = self._write(stem, contents)
+        written = self._write(stem, contents) + self._save_induction(result)
         return written + self.save_proof(stem, result.certificate, result.problem, labels)
+
+    def _save_induction(self, result: PropertyResult) -> list[Path]:
+        """An earlier run's is removed, since it would speak against today's verdict."""
+        if result.induction and time.monotonic() <= self._deadline + _GRACE:
+            text = self._waveforms.format_induction(result.id, result.induction)
+            return self._write(result.id, {_INDUCTION: text})
+        if result.verdict in (Verdict.PROVED, Verdict.VIOLATED):
+            with suppress(OSError):
+                Path(self._folder, result.id + _INDUCTION).unlink()
+        return []
 
     def save_path(self, stem: str, frames: Sequence[Frame], loop_start: int | None) -> list[Path]:
         """A run that claims no `bad` or `justice` property, as `.json` and `.vcd`."""

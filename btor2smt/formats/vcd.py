@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from btor2smt.formats.signals import (
     word_suffix,
 )
 from btor2smt.model.design import Declaration, Design
+from btor2smt.model.explanations import Induction
 from btor2smt.model.model import Model, Port
 from btor2smt.model.ops import Op
 from btor2smt.model.sorts import memory_widths
@@ -23,6 +24,9 @@ from btor2smt.sim.simulator import Simulator, Values
 
 FRAME_TIME = 10
 _OWN_SCOPE = "btor2smt"
+_UNREACHABLE = (
+    "$comment A counterexample to induction. Its first state is perhaps unreachable. $end\n"
+)
 _ONE_INDEX = re.compile(r"([^[]+)\[(\d+)\]")
 
 
@@ -39,11 +43,20 @@ class Waveforms:
         self._dump: _Dump | None = None
 
     def format(self, frames: Sequence[Frame], loop_start: int | None) -> str:
-        model, simulator = self._model, self._simulator
         touched, is_lasso = self._touched_indices(frames), loop_start is not None
         if not self._dump or (self._dump.touched, bool(self._dump.loop)) != (touched, is_lasso):
-            self._dump = _Dump(model, touched, is_lasso)
-        dump, lagging = self._dump, model.design.lagging if model.design else frozenset()
+            self._dump = _Dump(self._model, touched, is_lasso)
+        return self._format(self._dump, frames, loop_start)
+
+    def format_induction(self, property_id: str, induction: Induction) -> str:
+        """Only the signals that matter, with a comment and a signal that say what it is."""
+        touched = self._touched_indices(induction.frames)
+        dump = _Dump(self._model, touched, False, (property_id, induction.nodes))
+        return _UNREACHABLE + self._format(dump, induction.frames, None)
+
+    def _format(self, dump: "_Dump", frames: Sequence[Frame], loop_start: int | None) -> str:
+        model, simulator = self._model, self._simulator
+        lagging = model.design.lagging if model.design else frozenset()
         lines, held = [dump.header], dict[Any, int | str]()
 
         def change(time: int, shown: Iterable[tuple[Any, int | str]]) -> None:
@@ -62,6 +75,8 @@ class Waveforms:
             shown += [(clock, int(rises)) for clock, rises in dump.clocks]
             if loop_start is not None:
                 shown.append((dump.loop, int(number >= loop_start)))
+            if dump.warning:
+                shown.append((dump.warning, 1))
             shown += dump.changes(values, last)
             for mark, bad in dump.marks:
                 shown.append((mark, bool((later if bad.id in lagging else values)[bad.node])))
@@ -101,9 +116,15 @@ class _View(NamedTuple):
 
 
 class _Dump:
-    """The file's variables, and the nodes that they show."""
+    """The file's variables, and the nodes that they show; of a failed step, `only` some."""
 
-    def __init__(self, model: Model, touched: dict[int, set[int]], is_lasso: bool) -> None:
+    def __init__(
+        self,
+        model: Model,
+        touched: dict[int, set[int]],
+        is_lasso: bool,
+        only: tuple[str, Container[int]] | None = None,
+    ) -> None:
         from vcd import VCDWriter
 
         self._model, self._design = model, model.design or Design("top")
@@ -115,8 +136,11 @@ class _Dump:
         self._views: dict[tuple[int, int | None], list[_View]] = {}  # by node and memory address
         self.touched = touched
         for port in model.input_ports + model.state_ports + model.signal_ports:
-            self._add(port, sorted(touched.get(port.node, ())))
-        self.marks = [(self._register([_OWN_SCOPE, bad.id], 1), bad) for bad in model.bads]
+            if not only or port.node in only[1] or port.node in self._design.clocks:
+                self._add(port, sorted(touched.get(port.node, ())))
+        self.warning = self._register([_OWN_SCOPE, "perhaps_unreachable"], 1) if only else None
+        bads = [model.bad_by_id[only[0]]] if only else model.bads
+        self.marks = [(self._register([_OWN_SCOPE, bad.id], 1), bad) for bad in bads]
         self.counter = self._register([_OWN_SCOPE, "frame"], 32)
         self.clocks.append((self._register([_OWN_SCOPE, "clock"], 1), True))
         self.loop = self._register([_OWN_SCOPE, "loop"], 1) if is_lasso else None

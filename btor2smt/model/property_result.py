@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from btor2smt.model.attempt import Attempt
     from btor2smt.model.certificate import Certificate
+    from btor2smt.model.explanations import Induction, Invariant
     from btor2smt.model.model import Model
     from btor2smt.model.trace import Trace
 
@@ -42,6 +43,8 @@ class PropertyResult:
     vacuous: bool | None = None  # of an implication: its antecedent is proved never to match
     attempt: "Attempt | None" = None
     worker: str | None = None  # the row of the portfolio's table that ran `engine`
+    induction: "Induction | None" = field(default=None, repr=False)  # of an `unknown`
+    invariant: "Invariant | None" = field(default=None, repr=False)  # of a proof, if asked for
 
     @property
     def frame(self) -> int | None:
@@ -77,6 +80,7 @@ class PropertyResult:
         return "; ".join(filter(None, (self.reason, missed)))
 
     def to_json(self) -> dict[str, Any]:
+        extras = {"induction": self.induction, "invariant": self.invariant}
         return {
             "id": self.id,
             "name": self.name,
@@ -90,4 +94,5 @@ class PropertyResult:
             "checked_by": list(self.checked_by),
             "reason": self.reason,
             "vacuous": self.vacuous,
+            **{key: extra.to_json() for key, extra in extras.items() if extra},
         } | ({"attempt": self.attempt._asdict()} if self.attempt else {})

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from btor2smt.checker.judgement import Judgement
 from btor2smt.engines.events import Inductive, Lemma
 from btor2smt.model.certificate import Certificate
+from btor2smt.model.explanations import Induction
 from btor2smt.model.trace import Trace
 from btor2smt.model.verdict import PropertyResult
 from btor2smt.transforms.proofs import Proof
@@ -44,6 +45,13 @@ class Seeds(NamedTuple):
 
     invariant: Proof
     hints: Proof
+
+
+class Explained(NamedTuple):
+    """From a worker: where induction fails on a property."""
+
+    property_id: str
+    induction: Induction
 
 
 class Failing(NamedTuple):

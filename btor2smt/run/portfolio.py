@@ -17,15 +17,17 @@ from btor2smt.engines.vacuity import DeadEnd, Reached
 from btor2smt.model.errors import ContradictionError
 from btor2smt.model.graph import cone, safety_roots
 from btor2smt.model.model import Model
-from btor2smt.model.verdict import PropertyResult, Result
+from btor2smt.model.verdict import PropertyResult, Result, Verdict
 from btor2smt.run import search
 from btor2smt.run.certifiers import Certifiers
 from btor2smt.run.channel import Channel
 from btor2smt.run.head_start import HeadStart
+from btor2smt.run.last_call import LastCall
 from btor2smt.run.ledger import Claim, Ledger
 from btor2smt.run.messages import (
     Certified,
     Established,
+    Explained,
     Failing,
     Refuted,
     Rejected,
@@ -81,6 +83,8 @@ def run(
             reason = contradiction = f"contradiction: {error}"
         except KeyboardInterrupt:
             reason, interrupted = "interrupted", True
+        if not contradiction:
+            portfolio.last_call.finish(interrupted)
     return Result(
         model.file,
         pool.seconds,
@@ -126,6 +130,7 @@ class _Portfolio:
         self._stops: list[str] = []
         self.warnings: list[str] = []
         self._reuse = HeadStart(pool, options, (whole, original), self._board, self._searchers)
+        self.last_call = LastCall(pool, options, original, self._ledgers)
         self.vacuity = VacuityTest(model, options, pool)
 
     @property
@@ -146,6 +151,7 @@ class _Portfolio:
                 return "another property failed first"
             if self._certifiers.idle and all(w is self.vacuity.worker for w in pool.active):
                 return "; ".join(self._stops) or "no engine could settle it"
+            self.last_call.start_if_due()
             for worker, message in pool.exchange():
                 self._handle(worker, message)
             self._advance()
@@ -158,6 +164,8 @@ class _Portfolio:
     def result(self, key: str, reason: str) -> PropertyResult:
         ledger = self._ledgers[key]
         result = ledger.result(reason)
+        if result.verdict is Verdict.UNKNOWN and not ledger.disputed:
+            return replace(result, induction=self.last_call.found.get(key))
         subject = self._original if key in self._original.bad_by_id else self._whole
         other = ledger.claim.event.problem if ledger.claim else None
         subject = other or subject
@@ -233,6 +241,8 @@ class _Portfolio:
                     ledger.note_claim(claim)
                 if self._options.bound is None:
                     self._conclude([claim], Certified(0, results))
+            case Explained(key, induction):
+                self.last_call.found[key] = induction
             case Seeds():
                 self._add_seeded(message)
             case Remark(content) if self._watcher.remark:
@@ -243,8 +253,12 @@ class _Portfolio:
                 self.vacuity.note(message)
             case Stopped(cause=Cause.CONTRADICTION):
                 raise ContradictionError(f"{worker.name}: {message.reason}")
-            case Stopped(reason=str()) if worker not in (self.vacuity.worker, *self._reuse.workers):
+            case Stopped(reason=str()) if not self._is_aside(worker):
                 self._lose(worker, message)
+
+    def _is_aside(self, worker: Worker) -> bool:
+        """Whether the run loses no verdict by losing it."""
+        return worker in (self.vacuity.worker, self.last_call.worker, *self._reuse.workers)
 
     def _touch(self, keys: Iterable[str]) -> list[Ledger]:
         self._touched.update(touched := dict.fromkeys(keys))

@@ -8,6 +8,7 @@ from btor2smt.model.graph import cone
 from btor2smt.model.initial_order import initial_order
 from btor2smt.model.model import Model, Node
 from btor2smt.model.ops import VARIABLES, Op
+from btor2smt.sim.operators import function_of
 from btor2smt.transforms.proofs import Lemmas, Proof, copy_nodes, first_frame_flag
 
 
@@ -45,6 +46,20 @@ class Graft:
     def negation(self, node: int) -> int:
         return self._share(Node(Op.NOT, 1, (node,)))
 
+    def with_values(self, roots: Sequence[int], values: Mapping[int, int]) -> dict[int, int]:
+        """What each root comes to, folded, when some variables have these values."""
+        nodes = self._builder.nodes
+        images = {
+            row: self._share(Node(Op.CONST, nodes[row].sort, (), v)) for row, v in values.items()
+        }
+        for row in sorted(initial_order(nodes, {}, roots)):
+            op, sort, args, number = nodes[row]
+            if any(arg in images for arg in args) or (args and row >= len(self.model.nodes)):
+                images[row] = self._folded(
+                    Node(op, sort, tuple(images.get(a, a) for a in args), number)
+                )
+        return {root: images.get(root, root) for root in roots}
+
     def failures(self, node: int) -> set[int]:
         """The negated lemmas that a node of the model would give, were it a certificate's `bad`."""
         return {self.first_alike[row] for row in disjuncts(self.model.nodes, [node])}
@@ -74,6 +89,19 @@ class Graft:
         for node in negations:
             lemmas.forbid(images[node])
         return lemmas.proof(states, depth, simple_path)
+
+    def _folded(self, node: Node) -> int:
+        nodes, (op, sort, args, _) = self._builder.nodes, node
+        known = {arg: nodes[arg].number for arg in args if nodes[arg].op is Op.CONST}
+        if known.keys() >= set(args):
+            value = function_of(nodes, node)(*map(known.__getitem__, args))
+            return self._share(Node(Op.CONST, sort, (), int(value)))  # type: ignore[arg-type]
+        if op is Op.ITE and args[0] in known:
+            return args[2 - known[args[0]]]
+        if op in (Op.AND, Op.OR) and sort == 1 and known:
+            constant, other = args if args[0] in known else args[::-1]
+            return constant if known[constant] == (op is Op.OR) else other
+        return self._share(node)
 
     def _share(self, node: Node) -> int:
         if node.op is Op.UEXT and self._builder.sort(node.args[0]) == node.sort:

@@ -11,6 +11,9 @@ from btor2smt.cli.source import Source
 Certify = Annotated[
     bool, option("--certify", "Back each bounded_safe with a DRAT refutation, for drat-trim.")
 ]
+Invariant = Annotated[
+    bool, option("--invariant", "Print each proof's invariant, as assertions to paste back.")
+]
 
 
 def check(
@@ -32,15 +35,21 @@ def check(
 
 
 def prove(
-    source: Source, flags: RunFlags, outputs: Outputs, earlier: ReuseFlags, engine: Engine = "auto"
+    source: Source,
+    flags: RunFlags,
+    outputs: Outputs,
+    earlier: ReuseFlags,
+    engine: Engine = "auto",
+    invariant: Invariant = False,
 ) -> int:
     """End each property with a replayed trace or a checked proof.
 
     Examples:
       btor2smt prove fifo.sv --top fifo -o evidence
       btor2smt prove fifo.btor2 --engine ic3 --timeout 60
+      btor2smt prove fifo.sv --reuse evidence --invariant
     """
-    return _verify(source, flags, outputs, earlier, None, engine)
+    return _verify(source, flags, outputs, earlier, None, engine, invariant=invariant)
 
 
 def _verify(
@@ -51,12 +60,13 @@ def _verify(
     bound: int | None,
     engine: str,
     certify: bool = False,
+    invariant: bool = False,
 ) -> int:
     from btor2smt.verilog.verification import verify_as_read
 
     model = source.model
     options = source.options(bound=bound, engine=engine, cover=source.cover, **flags.settings)
-    options = replace(options, reuse=earlier.folder(outputs.folder))
+    options = replace(options, reuse=earlier.folder(outputs.folder), explain=True)
     model.select(options.properties)
     outputs.prepare()
     with live_progress() as watcher:
@@ -65,6 +75,10 @@ def _verify(
         from btor2smt.cli.refutations import with_refutations
 
         result = with_refutations(source, options, result, outputs)
+    if invariant:
+        from btor2smt.run.invariants import with_invariants
+
+        result = with_invariants(model, result)
     shows_traces = outputs.folder or not outputs.as_json
     if shows_traces and source.seconds_left != 0 and not result.interrupted:
         from btor2smt.sim.quieting import with_quiet_traces
