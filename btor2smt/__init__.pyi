@@ -11,9 +11,9 @@ from .api import smt2_query as smt2_query
 from .checker.judgement import Judgement as Judgement
 from .exports.cnf import CnfQuery as CnfQuery
 from .expressions.statements import extend as extend
-from .formats.btor2_reader import load as load
-from .formats.btor2_reader import parse as parse
 from .formats.certificate import load_certificate as load_certificate
+from .formats.models import load as load
+from .formats.models import parse as parse
 from .model.builder import Builder as Builder
 from .model.certificate import Certificate as Certificate
 from .model.errors import InputError as InputError

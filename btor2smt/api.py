@@ -110,8 +110,10 @@ def certify(
     limits: Limits = DEFAULT_LIMITS,
 ) -> Judgement:
     """Judge whether a certificate proves its property of this model."""
+    from btor2smt.formats.certificate import as_meant_for
     from btor2smt.run.certification import run_certification
 
+    certificate = as_meant_for(model, certificate)
     options = Options(solver=solver, timeout=timeout, memory=memory, limits=limits)
     started = time.monotonic()
 
@@ -126,7 +128,7 @@ def certify(
 def load_traces(
     model: Model, path: PathLike, limits: Limits = DEFAULT_LIMITS
 ) -> list[Trace | Witness]:
-    """The JSON trace in a file, or each of its BTOR2 witnesses."""
+    """The JSON trace in a file, or each of its BTOR2 or AIGER witnesses."""
     from btor2smt.formats.traces import parse_traces
 
     data, name = Content.read(path, limits)
@@ -196,15 +198,29 @@ def decode(model: Model, query: str | bytes, answer: str | bytes) -> PropertyRes
     return _judged(model, marked_reading(query), judge).outcome
 
 
-def save_evidence(model: Model, result: PropertyResult, folder: PathLike) -> list[Path]:
+def save_evidence(
+    model: Model, result: PropertyResult, folder: PathLike, *, cerbtora: bool = False
+) -> list[Path]:
     """Write a trace as `b0.wit`, `b0.json` and `b0.vcd`, and a proof as `b0.cert.btor2`.
 
-    A trace of a Verilog design also gets a testbench, `b0_tb.sv`.
+    A trace of a Verilog design also gets a testbench, `b0_tb.sv`. An AIGER model also gets
+    `b0.aiw`, or `b0.cert.aig` with `b0.cut.aig`. `cerbtora` adds `b0.cerbtora.btor2` with
+    `b0.cut.btor2`; a log line says why where these cannot be written.
     """
     from btor2smt.formats.evidence import EvidenceFolder
 
     reading = result.trace.reading if result.trace else None
-    return EvidenceFolder(counterpart(model, reading), folder).save(result)
+    written = EvidenceFolder(counterpart(model, reading), folder).save(result)
+    if model.from_aiger or cerbtora:
+        from logging import getLogger
+
+        from btor2smt.run.outside_evidence import OutsideEvidence
+
+        outside = OutsideEvidence(model, folder, cerbtora=cerbtora)
+        written += outside.save(result)
+        for warning in outside.warnings:
+            getLogger("btor2smt").warning(warning)
+    return written
 
 
 def save(model: Model, path: PathLike) -> None:

@@ -56,7 +56,7 @@ def test_diagnostic(line, message):
 @pytest.mark.parametrize(
     ("content", "name"),
     [
-        (b"aag 1 1 0 1 0\n2\n2\n", "an AIGER file"),
+        (b"1\nb0\n0\n1\n.\n", "an AIGER witness"),
         (b"; old\n1 var 8\n2 root 1 1\n", "a BTOR1 file"),
         (b"c x\np cnf 1 1\n1 0\n", "a DIMACS file"),
         (b"(set-logic QF_BV)\n", "an SMT-LIB script"),

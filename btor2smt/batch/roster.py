@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-_SUFFIXES = (".btor2", ".btor")
-_EVIDENCE = re.compile(r"[a-z]\d+\.(disputed\.)?(cert|model)\.btor2")
+_SUFFIXES = (".btor2", ".btor", ".aig", ".aag")
+_EVIDENCE = re.compile(r"[a-z]\d+\.(disputed\.)?(cert|model|cut|cerbtora)\.(btor2|aig)")
 
 
 class Listed(NamedTuple):
@@ -59,7 +59,7 @@ def _models(path: Path) -> Iterator[tuple[str, str | None]]:
         empty = False
         yield found
     if empty:
-        yield str(path), "found no model in the folder, expected .btor2 or .btor files"
+        yield str(path), "found no model in the folder, expected .btor2, .btor, .aig or .aag files"
 
 
 def _walk(folder: Path, above: frozenset[str] = frozenset()) -> Iterator[tuple[str, str | None]]:

@@ -8,11 +8,12 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
 from btor2smt import __version__
-from btor2smt.formats.btor2_reader import parse
 from btor2smt.formats.evidence import EvidenceFolder
+from btor2smt.formats.models import parse
 from btor2smt.model.errors import InputError
 from btor2smt.model.verdict import Result
 from btor2smt.run.options import Options
+from btor2smt.run.outside_evidence import OutsideEvidence
 from btor2smt.run.verify import verify
 from btor2smt.sim.quieting import with_quiet_traces
 
@@ -89,6 +90,9 @@ def check_model(task: Task) -> Outcome:
         return Outcome(result.to_json(), result.exit_code, {})
     with tempfile.TemporaryDirectory(prefix="btor2smt-") as folder:
         evidence = EvidenceFolder(model, folder, max(0.0, deadline - time.monotonic()))
-        files = {path.name: path.read_bytes() for path in evidence.save(*result.properties)}
-    result = replace(result, warnings=result.warnings + evidence.warnings)
+        written = evidence.save(*result.properties)
+        outside = OutsideEvidence(model, folder, deadline - time.monotonic(), limits=options.limits)
+        written += outside.save(*result.properties)
+        files = {path.name: path.read_bytes() for path in written}
+    result = replace(result, warnings=(*result.warnings, *evidence.warnings, *outside.warnings))
     return Outcome(result.to_json(), result.exit_code, files)

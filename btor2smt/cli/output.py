@@ -2,8 +2,10 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
+
+from btor2smt.model.verdict import SCHEMA_VERSION
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -21,6 +23,15 @@ def printable(text: str) -> str:
 
 def print_json(value: object) -> None:
     print(json.dumps(value))
+
+
+def show(as_json: bool, facts: Mapping[str, object], lines: Iterable[str] = ()) -> None:
+    """Prints an answer that is no `Result`: its facts as JSON, or else its lines."""
+    if as_json:
+        print_json({"schema_version": SCHEMA_VERSION, **facts})
+    else:
+        for line in lines:
+            print(printable(line))
 
 
 def warn(*messages: str) -> None:

@@ -8,11 +8,21 @@ from btor2smt.model.verdict import Result
 
 
 def save_evidence(
-    model: Model, result: Result, folder: str, seconds_left: float | None
+    model: Model, result: Result, folder: str, seconds_left: float | None, cerbtora: bool = False
 ) -> list[Path]:
     from btor2smt.formats.evidence import EvidenceFolder
 
     evidence = EvidenceFolder(model, folder, seconds_left)
+    outside = None
+    if model.from_aiger or cerbtora:
+        from btor2smt.run.outside_evidence import OutsideEvidence
+
+        outside = OutsideEvidence(
+            model, folder, 0 if result.interrupted else seconds_left, cerbtora
+        )
     written = evidence.save(*result.properties)
     warn(*evidence.warnings)
+    if outside:
+        written += outside.save(*result.properties)
+        warn(*outside.warnings)
     return written

@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import Annotated, Any
 
 from btor2smt.cli.options import Memory, Sizes, Timeout, argument, limit, option
-from btor2smt.formats.btor2_reader import load
+from btor2smt.formats.models import load
 from btor2smt.model.design import Reading
 from btor2smt.model.errors import InputError, quoted
 from btor2smt.model.limits import Limits
@@ -30,7 +30,7 @@ class Source(Sizes):
     """The model, and the limits that reading and working on it must keep."""
 
     paths: Annotated[
-        list[str], argument("MODEL", "A BTOR2 file, - for standard input, or .v and .sv files.")
+        list[str], argument("MODEL", "A BTOR2 or AIGER file, - for stdin, or .v and .sv files.")
     ] = ()  # type: ignore[assignment]  # none are needed after -f
     file_lists: Annotated[
         list[str] | None, _design("-f --file-list FILE", "Read a list of Verilog files.")

@@ -1,14 +1,17 @@
-"""Certificates as BTOR2 files with a header line."""
+"""Certificates as BTOR2 files with a header line. Those in AIGER are read too."""
 
 import re
+from dataclasses import replace
 
 from btor2smt.formats.btor2_reader import parse
 from btor2smt.formats.btor2_writer import format_model
 from btor2smt.formats.files import PathLike, as_bytes, read_bytes, shown_name
 from btor2smt.formats.marks import mark, marked_reading
+from btor2smt.formats.models import is_aiger
 from btor2smt.model.certificate import Certificate
 from btor2smt.model.errors import InputError, quoted
 from btor2smt.model.limits import DEFAULT_LIMITS, Limits
+from btor2smt.model.model import Model
 
 VERSION = 1
 
@@ -37,6 +40,10 @@ def load_certificate(path: PathLike, limits: Limits = DEFAULT_LIMITS) -> Certifi
 def parse_certificate(
     text: str | bytes, file: str = "<certificate>", limits: Limits = DEFAULT_LIMITS
 ) -> Certificate:
+    if is_aiger(as_bytes(text)):
+        from btor2smt.formats.aiger_certificate import parse_aiger_certificate
+
+        return parse_aiger_certificate(as_bytes(text), file, limits)
     circuit = parse(text, file, limits)
     line, header = _header(as_bytes(text))
     if header is None:
@@ -50,6 +57,13 @@ def parse_certificate(
             line,
         )
     return Certificate(circuit, fields[1], int(fields[2]), bool(fields[3]), marked_reading(text))
+
+
+def as_meant_for(model: Model, certificate: Certificate) -> Certificate:
+    """A witness circuit in AIGER also serves the model cut to its property, which is b0 there."""
+    if certificate.circuit.from_aiger and len(model.bads) == 1:
+        return replace(certificate, property_id="b0")
+    return certificate
 
 
 def _header(data: bytes) -> tuple[int, str | None]:

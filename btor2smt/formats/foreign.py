@@ -14,6 +14,7 @@ _SIGNATURES = {
     rb"(?:;.*\n|\s)*\d+ (?:var|const[dh]?|array) \d": "a BTOR1 file",
     rb"(?:;.*\n|\s)*\d+ sort (?:bitvec|array) ": "a BTOR2 model",
     rb"\s*sat\s+[bj]\d": "a BTOR2 witness",
+    rb"\s*1\s+[bj]\d+\s": "an AIGER witness",
     rb"\s*[{\[]": "JSON",
     rb"\s*(?://|/\*|```).*\n\s*[{\[]": "JSON after a comment or a fence; remove that",
     rb"(?:#.*\n|\s)*\.model\b": "a BLIF file",

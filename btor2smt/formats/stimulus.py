@@ -2,6 +2,7 @@
 
 import re
 
+from btor2smt.formats.aiger_witness import is_aiger_witness, parse_aiger_witnesses
 from btor2smt.formats.files import as_bytes
 from btor2smt.formats.foreign import foreign_format
 from btor2smt.formats.json_document import JsonDocument
@@ -12,7 +13,7 @@ from btor2smt.model.digits import from_decimal, too_many_digits
 from btor2smt.model.errors import InputError, quoted
 from btor2smt.model.model import Model
 from btor2smt.model.sorts import describe
-from btor2smt.model.trace import Choices
+from btor2smt.model.trace import Choices, Witness
 from btor2smt.model.values import Value, fits
 from btor2smt.sim.replay import chosen_values
 
@@ -27,13 +28,18 @@ def parse_choices(model: Model, data: bytes, file: str) -> Choices:
         if not document.root:
             raise document.error((), "found no frame, expected at least one")
         return [_named_values(model, document, n, frame) for n, frame in enumerate(document.root)]
+    return [chosen_values(model, frame) for frame in _witness(model, data, file).frames]
+
+
+def _witness(model: Model, data: bytes, file: str) -> Witness:
+    if is_aiger_witness(data):
+        return parse_aiger_witnesses(model, data, file)[0]
     try:
-        witness = parse_stimulus(model, data, file)
+        return parse_stimulus(model, data, file)
     except InputError:
         if other := foreign_format(as_bytes(data), "a BTOR2 witness"):
             raise InputError(f"expected JSON or a BTOR2 witness, found {other}", file, 1) from None
         raise
-    return [chosen_values(model, frame) for frame in witness.frames]
 
 
 def _named_values(

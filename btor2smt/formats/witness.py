@@ -114,7 +114,8 @@ def parse_witnesses(model: Model, text: str | bytes, file: str = "<witness>") ->
         raise InputError(error.message, file, number) from None
     if not witnesses:
         found = foreign_format(data, "a BTOR2 witness") or "no line 'sat'"
-        raise InputError(f"expected a BTOR2 witness or a JSON trace, found {found}", file, 1)
+        kind = "an AIGER or BTOR2" if model.from_aiger else "a BTOR2"
+        raise InputError(f"expected {kind} witness or a JSON trace, found {found}", file, 1)
     return witnesses
 
 

@@ -27,6 +27,8 @@ class Port(NamedTuple):
 class Model(System):
     """A BTOR2 model. Get one from `load`, `parse` or a `Builder`."""
 
+    from_aiger: bool = False  # then its evidence has a form in AIGER too
+
     @classmethod
     def of(cls, system: System) -> "Model":
         return cls(*(getattr(system, part.name) for part in fields(system)))

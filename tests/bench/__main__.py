@@ -16,7 +16,7 @@ from tests.bench.contenders import CONTENDERS, Answer
 from tests.bench.measure import Measurement, measure
 from tests.bench.properties import properties
 
-SUITES = ("bounded", "large", "prove", "harder", "properties", "startup", "scaling")
+SUITES = ("bounded", "large", "prove", "aiger", "harder", "properties", "startup", "scaling")
 FLOOR = 0.5
 
 
@@ -33,6 +33,8 @@ def rows_of(folder, suite):
         return [
             {"file": str(p.relative_to(folder)), "bound": "8", "verdict": "safe"} for p in paths
         ]
+    if suite == "aiger":
+        return [row for row in rows_of(folder, "prove") if row["aiger"] != "-"]
     with open(folder / f"{suite}.tsv", encoding="utf-8-sig") as file:
         return list(csv.DictReader(file, delimiter="\t"))
 
@@ -137,17 +139,18 @@ def main():
     compileall.compile_dir(Path(btor2smt.__file__).parent, quiet=1)  # as pip does, unless editable
     results = {}
     for suite in options.suite or SUITES:
+        table = "prove.tsv" if suite == "aiger" else f"{suite}.tsv"
         if suite == "properties":
             print()
             properties(options.many)
         elif suite not in CONTENDERS:
             print()
             getattr(overheads, suite)()
-        elif suite == "large" or (options.folder / f"{suite}.tsv").exists():
+        elif suite == "large" or (options.folder / table).exists():
             results[suite] = race(options.folder, suite, options)
             summarise(suite, results[suite], options.limit)
         else:
-            print(f"\n{options.folder} has no {suite}.tsv.")
+            print(f"\n{options.folder} has no {table}.")
     if options.plot:
         plot({suite: runs for suite, runs in results.items() if suite != "large"}, options.plot)
     return any(

@@ -45,7 +45,7 @@ def _read_abc(output):
     )
 
 
-def _ours(name, *flags):
+def _ours(name, *flags, column="file"):
     def command(row, limit):
         job = ["check", "-k", row["bound"]] if "bound" in row else ["prove"]
         return [
@@ -53,7 +53,7 @@ def _ours(name, *flags):
             "-m",
             "btor2smt",
             *job,
-            row["file"],
+            row[column],
             "--json",
             "--timeout",
             str(limit),
@@ -79,6 +79,7 @@ def _abc(name, engine):
 
 
 _BTORMC = _btormc("btormc", lambda row: ["-kmax", row["bound"]])
+_ABC = [_abc("abc-pdr", "scorr; pdr"), _abc("abc-bmc3", "bmc3")]
 
 CONTENDERS = {
     "bounded": [
@@ -92,7 +93,7 @@ CONTENDERS = {
     "prove": [
         _ours("btor2smt"),
         _btormc("btormc", lambda _: ["--kind", "-kmax", "100000"]),
-        _abc("abc-pdr", "scorr; pdr"),
-        _abc("abc-bmc3", "bmc3"),
+        *_ABC,
     ],
+    "aiger": [_ours("btor2smt", column="aiger"), *_ABC],
 }

@@ -1,6 +1,6 @@
 """Fuzzes btor2smt's own readers: `python -m tests.fuzz_readers [READER...] [--seconds N]`.
 
-A file must be read, or refused in one short printable line that names the file and a line of it.
+A file must be read, or refused in one short printable line that names the file and a place in it.
 Exit 1 for anything else: an exception, ten CPU seconds on one file, a false certificate accepted.
 """
 

@@ -69,7 +69,12 @@ def _flaw(error, data):
     """Why this is no clean diagnostic."""
     if error.file != FILE:
         return "no file"
-    if not 1 <= (error.line or 0) <= len((data + b".").splitlines()):
+    if offset := re.match(r"byte (\d+): ", error.message):
+        if int(offset[1]) > len(data) + 1:
+            return "no byte of the file"
+    elif not error.line:
+        return "no line of the file"
+    if not 1 <= (error.line or 1) <= len((data + b".").splitlines()):
         return "no line of the file"
     if len(error.message) > _LONGEST_MESSAGE:
         return "too long"

@@ -5,17 +5,23 @@ import tempfile
 from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import cache, partial
+from random import Random
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 import btor2smt
 from btor2smt import Certificate, InputError, Limits, Trace
 from btor2smt.batch.results import ResultsFile
+from btor2smt.bits.aiger import format_aiger
+from btor2smt.exports.systems import aiger_bytes
+from btor2smt.exports.witness_circuits import ForCertifaiger
+from btor2smt.formats.aiger_witness import format_aiger_witness
 from btor2smt.formats.btor2_writer import format_model
 from btor2smt.formats.certificate import format_certificate, parse_certificate
 from btor2smt.formats.json_trace import format_json_trace, parse_json_trace
 from btor2smt.formats.junit import junit_pieces
 from btor2smt.formats.stimulus import parse_choices
+from btor2smt.formats.traces import parse_traces
 from btor2smt.formats.witness import expressible, format_witness, parse_witnesses
 from btor2smt.model.errors import UnsupportedError
 from btor2smt.run.certification import require_checkable, second_opinion
@@ -26,6 +32,7 @@ from tests.support.cases import CONFORMANCE, COUNTER, DATA, DESIGNS
 from tests.support.exhaustive import shortest_violations
 from tests.support.generate import tiny_model
 from tests.support.inline import run_engine, worker
+from tests.support.random_aiger import random_circuit
 from tests.test_exports import cadical_reply, z3_reply
 
 FILE = "<fuzzed>"
@@ -195,7 +202,7 @@ def replies():
 
 
 def _use_certificate(model, violated, data):
-    certificate = parse_certificate(data, FILE)
+    certificate = parse_certificate(data, FILE, Limits(max_nodes=20_000))
     with suppress(InputError, UnsupportedError):
         require_checkable(certificate, _SMALL)
         valid = second_opinion(model, certificate, "sat").valid
@@ -217,6 +224,58 @@ def certificates():
     return samples
 
 
+@cache
+def _circuits():
+    return [btor2smt.parse(random_circuit(seed).text(Random(seed))) for seed in range(40)]
+
+
+def _use_aiger(data):
+    model = btor2smt.parse(data, FILE, Limits(max_nodes=20_000))
+    if model.from_aiger:
+        again = btor2smt.parse(format_aiger(model, binary=True))
+        assert (len(again.inputs), len(again.states)) == (len(model.inputs), len(model.states))
+        assert [prop.id for prop in again.properties] == [prop.id for prop in model.properties]
+        list(random_run(Simulator(model), 1 - bool(model.constraints), seed=0))
+
+
+def aiger():
+    paths = [COUNTER, DESIGNS / "skid_bug.btor2", *sorted(CONFORMANCE.glob("liveness/*.btor2"))]
+    models = [*map(btor2smt.load, paths), *_circuits()]
+    texts = [aiger_bytes(model, binary, Limits()) for model in models for binary in (False, True)]
+    texts += [random_circuit(seed).text(Random(seed)) for seed in range(20)]
+    return [_sample(text, _use_aiger) for text in texts if len(text) < 5000]
+
+
+def _use_aiger_witness(model, data):
+    for each in parse_traces(model, data, FILE):
+        btor2smt.replay(model, each)
+
+
+def aiger_witness():
+    return [
+        _sample(format_aiger_witness(trace), _use_aiger_witness, model)
+        for model in _circuits()
+        for trace in run_engine(model, worker("bmc", "sat"), 6)[1].values()
+    ]
+
+
+def aiger_certificates():
+    """As `certificates`: a false property is offered the model itself as its proof."""
+    samples = []
+    for model in _circuits():
+        violated = {key for key, depth in shortest_violations(model).items() if depth is not None}
+        found = run_engine(model, worker("kind", "sat"), 4)[1].values()
+        for binary in (False, True):
+            writer = ForCertifaiger(model, Limits(), binary)
+            texts = [writer.witness(each[0]) for each in found if not isinstance(each, Trace)]
+            texts += [
+                writer.cut(key) + f"WITNESS {key}\nMAPPING 1\n2 2\n".encode()
+                for key in sorted(violated)
+            ]
+            samples += [_sample(text, _use_certificate, model, violated) for text in texts]
+    return samples
+
+
 def _use_results(data):
     with tempfile.NamedTemporaryFile() as file, closing(ResultsFile(file.name)) as results:
         results.append(data)
@@ -235,5 +294,17 @@ def results():
 
 READERS = {
     reader.__name__: reader
-    for reader in (btor2, witness, json_trace, dimacs, replies, certificates, stimulus, results)
+    for reader in (
+        btor2,
+        witness,
+        json_trace,
+        dimacs,
+        replies,
+        certificates,
+        stimulus,
+        results,
+        aiger,
+        aiger_witness,
+        aiger_certificates,
+    )
 }

@@ -64,7 +64,7 @@ class ModelFlags(Sizes):
 
 
 def batch(
-    paths: Annotated[list[str], argument("PATH", "BTOR2 files, and folders of .btor2 and .btor.")],
+    paths: Annotated[list[str], argument("PATH", "BTOR2 or AIGER files, and folders of them.")],
     output: Annotated[str, option("-o --output FILE", "Append one result a line.")],
     per_model: ModelFlags,
     flags: RunFlags,

@@ -5,8 +5,7 @@ from typing import Annotated, Any
 
 from btor2smt.cli.evidence import judged
 from btor2smt.cli.options import Json, Seed, Vcd, option
-from btor2smt.cli.output import console, counted, print_table, styled, warn
-from btor2smt.cli.report import show
+from btor2smt.cli.output import console, counted, print_table, show, styled, warn
 from btor2smt.cli.source import Source
 from btor2smt.formats.files import Content, as_bytes, write_file
 from btor2smt.formats.marks import marked_reading

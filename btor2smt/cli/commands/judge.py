@@ -6,8 +6,7 @@ from typing import Annotated
 from btor2smt.checker.judgement import Judgement
 from btor2smt.cli.evidence import judged
 from btor2smt.cli.options import Json, Vcd, argument, option
-from btor2smt.cli.output import warn
-from btor2smt.cli.report import show
+from btor2smt.cli.output import show, warn
 from btor2smt.cli.source import Source
 from btor2smt.formats.files import Content, write_file
 from btor2smt.formats.marks import marked_reading
@@ -17,7 +16,7 @@ from btor2smt.verilog.evidence import Judged, fit_of_certificate, fit_of_traces
 
 def replay(
     source: Source,
-    trace: Annotated[str, argument("TRACE", "A BTOR2 witness or a JSON trace.")],
+    trace: Annotated[str, argument("TRACE", "A BTOR2 or AIGER witness, or a JSON trace.")],
     vcd: Vcd = None,
     as_json: Json = False,
 ) -> int:
@@ -59,7 +58,7 @@ def replay(
 
 def certify(
     source: Source,
-    certificate: Annotated[str, argument("CERTIFICATE", "A witness circuit in BTOR2.")],
+    certificate: Annotated[str, argument("CERTIFICATE", "A witness circuit in BTOR2 or AIGER.")],
     smt2: Annotated[
         str | None, option("--smt2 FILE", "Also write the obligations; each must be unsat.")
     ] = None,
@@ -72,7 +71,7 @@ def certify(
       btor2smt certify fifo.btor2 evidence/b0.cert.btor2 --smt2 obligations.smt2
     """
     from btor2smt.checker.obligations import TieError
-    from btor2smt.formats.certificate import load_certificate
+    from btor2smt.formats.certificate import as_meant_for, load_certificate
     from btor2smt.run.certification import require_checkable, run_certification
 
     with source.within_limits():
@@ -85,26 +84,28 @@ def certify(
         from btor2smt.exports.obligations import format_obligations
 
         with suppress(TieError), source.within_limits():  # the judgement names a failed tie
-            write_file(smt2 or "", format_obligations(model, proof))
+            write_file(smt2 or "", format_obligations(model, as_meant_for(model, proof)))
 
     def judge(source: Source) -> Judged[Judgement]:
         with source.contained() as model:
             tried.append(model)
         if smt2:
             export(model)  # first, so that a timeout still leaves them for another solver
-        judgement = run_certification(model, proof, source.options(solver=solver))
+        options = source.options(solver=solver)
+        judgement = run_certification(model, as_meant_for(model, proof), options)
         return Judged(model, judgement, fit_of_certificate(judgement))
 
     (model, judgement, _), warnings = judged(source, proof.reading, judge)
     if smt2 and model is not tried[-1]:
         export(model)
     warn(*warnings)
-    holds = f"{proof.property_id} holds at every depth (checked by {judgement.checked_by})"
+    key = as_meant_for(model, proof).property_id
+    holds = f"{key} holds at every depth (checked by {judgement.checked_by})"
     code, line = {
         True: (0, f"valid: {holds}"),
         False: (1, f"not valid: the obligation '{judgement.obligation}' fails: {judgement.reason}"),
         None: (3, f"unknown: {judgement.reason}"),
     }[judgement.valid]
-    facts = {"property": proof.property_id, **vars(judgement)}
+    facts = {"property": key, **vars(judgement)}
     show(as_json, facts | ({"warnings": warnings} if warnings else {}), [line])
     return code
