@@ -123,4 +123,5 @@ def fingerprint(model: Model) -> str:
 
 def remark(model: Model, node: int) -> str:
     """A node's symbol, as plain ASCII that can neither end nor confuse a comment."""
-    return f" {model.names[node]!a}" if node in model.names else ""
+    # With no space in it: drat-trim takes the first `cnf` and two numbers for the header.
+    return " " + ascii(model.names[node]).replace(" ", "\\x20") if node in model.names else ""
