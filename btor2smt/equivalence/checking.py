@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields, replace
 from functools import partial
 
 from btor2smt.checker.trace_gate import violated
+from btor2smt.equivalence.cells import with_like_storage
 from btor2smt.equivalence.miter import Miter
 from btor2smt.equivalence.pairing import Pairing, by_name
 from btor2smt.equivalence.ports import match_ports
@@ -53,6 +54,7 @@ class Equivalence:
 
     def __init__(self, old: Model, new: Model, terms: Terms, options: Options) -> None:
         self._terms, self._options, self._started = terms, options, time.monotonic()
+        old, new = with_like_storage(old, new)
         sides = self._sides = Side("old", old), Side("new", new)
         self._warnings = [f"{s.title}: {w}" for s in sides if s.design for w in s.design.warnings]
         match_ports(*sides, terms.ignored)

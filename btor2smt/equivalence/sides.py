@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 
+from btor2smt.equivalence.normal_form import with_every_next, with_one_x_a_choice
 from btor2smt.equivalence.wires import Wire, wires_of
 from btor2smt.expressions.reset import resetting_node
-from btor2smt.model.builder import Builder
 from btor2smt.model.design import Freedom
 from btor2smt.model.errors import InputError, quoted
 from btor2smt.model.graph import cone
@@ -26,7 +25,7 @@ class Side:
     """Every state of `model` has a `next`: where the design gives none, it is a new input."""
 
     def __init__(self, title: str, model: Model) -> None:
-        self.title, self.model, self.design = title, _with_every_next(model), model.design
+        self.title, self.model, self.design = title, with_every_next(model), model.design
         self.resetting = resetting_node(model)
         self.is_typed = self.design is not None and self.design.frontend == "slang"
         self.inputs: Ports = {}
@@ -38,14 +37,15 @@ class Side:
             raise InputError(problem, model.file)
         else:
             self._find_listed_ports(model)
+        unnamed = {row for row, _ in self.unknowns() if not self.is_state(row)} - model.names.keys()
+        self.model = with_one_x_a_choice(self.model, self._roots(), unnamed)
 
     def wires(self, node: int) -> list[Wire]:
         return wires_of(node, self.model.nodes[node].sort)
 
     def observed(self) -> list[int]:
         """The nodes on which the compared outputs and the assumptions depend."""
-        roots = [node for wires in self.outputs.values() for node, _ in wires]
-        return cone(self.model, [*roots, *(line.node for line in self.model.constraints)])
+        return cone(self.model, self._roots())
 
     def unknowns(self) -> list[Wire]:
         """Those of the observed states with no initial value, and of inputs that are no port."""
@@ -73,6 +73,10 @@ class Side:
         if names := self._aliases.get(row):
             return names[0].rstrip("?:")
         return f"x in {self._readers[row]}" if row in self._readers else self.model.label(row)
+
+    def _roots(self) -> list[int]:
+        shown = [node for wires in self.outputs.values() for node in {node for node, _ in wires}]
+        return shown + [line.node for line in self.model.constraints]
 
     @cached_property
     def _aliases(self) -> dict[int, list[str]]:
@@ -163,15 +167,3 @@ def _wholes(name: str) -> Iterator[str]:
     yield name
     while word := _BIT.fullmatch(name):
         yield (name := word[1])
-
-
-def _with_every_next(model: Model) -> Model:
-    if len(model.next) == len(model.states):
-        return model
-    builder = Builder.extending(model)
-    for state in model.states:
-        if state not in model.next:
-            name = model.names.get(state)
-            builder.next(state, builder.input(builder.sort(state), name and f"{name}$next"))
-    ids = (*model.ids, *(-row for row in range(len(model.nodes), len(builder.nodes))))
-    return replace(builder.build(model.file, ids), design=model.design)
