@@ -10,8 +10,10 @@ from enum import IntEnum
 from itertools import groupby
 from typing import NamedTuple
 
+from btor2smt.formats.registers import Outlet, outlets
 from btor2smt.formats.signals import Part, declared_type, is_made_up, parts, word_suffix
 from btor2smt.model.design import Declaration, Freedom
+from btor2smt.model.initial_order import initial_order
 from btor2smt.model.model import Model, Node
 from btor2smt.model.ops import EQUALITIES, Op
 
@@ -39,6 +41,11 @@ class _Text(NamedTuple):
         return self.letters if self.binding > binding else f"({self.letters})"
 
 
+class _Name(NamedTuple):
+    path: str  # as an expression writes it
+    outlet: Outlet
+
+
 class _UnspellableError(Exception):
     """It reads something that has no name, or it is too long to be of use."""
 
@@ -59,14 +66,21 @@ class Speller:
 
     def __init__(self, model: Model, nodes: Sequence[Node], first_frame: int | None = None) -> None:
         self._design, self._nodes, self._first_frame = model.design, nodes, first_frame
-        self._names = dict(_usable_names(model))
+        self._names = _usable_names(model)
         self._words: dict[int, _Text] = {}
         self._truths: dict[tuple[int, bool], _Text] = {}
 
     def is_zero(self, node: int) -> str | None:
         """The expression that says that a 1-bit node is 0, if there is one."""
+        rows = initial_order(self._nodes, {}, [node])
+        read = (self._names[row].outlet for row in rows if row in self._names)
+        conditions = dict.fromkeys(each for outlet in read for each in outlet.conditions)
         try:
-            return self._truth(node, False).letters
+            # While a register is in reset, its name shows another value than its own.
+            texts = [self._truth(row, not value) for row, value in conditions]
+            texts.append(self._truth(node, False))
+            loosest = _Binding.CHOICE if conditions else -1
+            return " || ".join(text.above(loosest) for text in texts)
         except (_UnspellableError, RecursionError):
             return None
 
@@ -154,11 +168,12 @@ class Speller:
         if word.binding is _Binding.PRIMARY and value < 1 << 16:
             number = str(value)
         if self._design and row in self._names and row is not None:
-            declared = declared_type(self._design, self._names[row][0], width)
-            member = dict(declared.members).get(value, "")
-            known = self._design.constants.get(member)
-            if known and known == (value, declared) and not declared.signed:
-                number = member
+            declared = declared_type(self._design, self._names[row].outlet.port.name, width)
+            member, constants = dict(declared.members).get(value), self._design.constants
+            for name in constants if member and not declared.signed else ():
+                # A package's member is known as `p::A` too, which needs no import.
+                if name.rpartition("::")[2] == member and constants[name] == (value, declared):
+                    number = name
         return _Text(f"{word.above(_Binding.ARITHMETIC)} {sign} {number}", _Binding.COMPARISON)
 
     def _word(self, row: int) -> _Text:
@@ -219,10 +234,9 @@ class Speller:
     def _slice(self, row: int, lowest: int, width: int) -> _Text:
         op, whole, args, _ = self._nodes[row]
         if row in self._names:
-            name, path = self._names[row]
-            return _select(
-                path, declared_type(self._design, name, self._nodes[row].width), lowest, width
-            )
+            path, ((name, sort, _), offset, _) = self._names[row]
+            assert isinstance(sort, int)
+            return _select(path, declared_type(self._design, name, sort), offset + lowest, width)
         if op is Op.READ:
             return _select(*self._cell(*args), lowest, width)
         return self._word(row) if width == whole else _shifted(self._word(row), lowest, width)
@@ -230,8 +244,8 @@ class Speller:
     def _cell(self, memory: int, address: int) -> tuple[str, Declaration]:
         if memory not in self._names:
             raise _UnspellableError
-        (name, path), index = self._names[memory], self._nodes[address]
-        array = self._design.declarations.get(name) if self._design else None
+        (path, outlet), index = self._names[memory], self._nodes[address]
+        array = self._design.declarations.get(outlet.port.name) if self._design else None
         if not (array and array.unpacked):
             element = Declaration(False, self._nodes[memory].sort.element - 1, 0)  # type: ignore[union-attr, operator]
             array = Declaration(False, 0, (1 << index.width) - 1, element, unpacked=True)
@@ -279,22 +293,29 @@ def _short(text: _Text) -> _Text:
     return text
 
 
-def _usable_names(model: Model) -> Iterator[tuple[int, tuple[str, str]]]:
-    """Nodes, each with a name and how it is written. Of a node's names, the best comes last."""
-    design = model.design
+def _usable_names(model: Model) -> dict[int, _Name]:
+    """Of a node's names, the one nearest to the top. A register with none has its outlet's."""
+    design, names = model.design, dict[int, _Name]()
     hidden = {s.name for s in design.stimuli if s.freedom is Freedom.HIDDEN} if design else ()
-    ports = model.input_ports + model.state_ports + model.signal_ports
-    for port in sorted(ports, key=lambda each: each.name.count("."))[::-1]:
-        name, row = port.name, model.aliased(port.node)
-        is_unique = model.nodes_by_name.get(name) == [port.node]
-        is_wire = bool(model.nodes[row].args) or model.nodes[row].op is Op.CONST
-        if model.nodes[row].op is Op.CONST or name in hidden or not is_unique:
-            continue
-        if is_made_up(model, port) and (design or is_wire):
-            continue
+
+    def add(row: int, outlet: Outlet) -> None:
+        name, _, node = outlet.port
+        if row in names or name in hidden or model.nodes_by_name.get(name) != [node]:
+            return
         if design and name in design.paths:
-            yield row, (name, design.paths[name])
+            names[row] = _Name(design.paths[name], outlet)
         elif _PLAIN_NAME.fullmatch(name):
-            yield row, (name, name)
+            names[row] = _Name(name, outlet)
         elif not design and name.isprintable() and " " not in name:
-            yield row, (name, f"\\{name} ")
+            names[row] = _Name(f"\\{name} ", outlet)
+
+    variables = model.input_ports + model.state_ports
+    for port in sorted(variables + model.signal_ports, key=lambda each: each.name.count(".")):
+        row = model.aliased(port.node)
+        if not is_made_up(model, port) and model.nodes[row].op is not Op.CONST:
+            add(row, Outlet(port))
+    for state, outlet in outlets(model).items():
+        add(state, outlet)
+    for port in () if design else variables:  # on BTOR2, `n7` is a name too
+        add(port.node, Outlet(port))
+    return names

@@ -4,14 +4,13 @@ import math
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from btor2smt.formats.btor2_writer import format_model
 from btor2smt.formats.certificate import format_certificate
 from btor2smt.formats.files import PathLike, make_folder, write_file
 from btor2smt.formats.json_trace import format_json_frames, format_json_trace
-from btor2smt.formats.labels import Labels, format_labels, labels_of
 from btor2smt.formats.testbench import format_testbench
 from btor2smt.formats.vcd import Waveforms
 from btor2smt.formats.witness import Witnesses, expressible
@@ -37,7 +36,6 @@ class EvidenceFolder:
         self._deadline = time.monotonic() + (math.inf if seconds_left is None else seconds_left)
         self._waveforms = Waveforms(model)
         self._waveform = lru_cache(_RUNS_KEPT)(self._waveforms.format)
-        self._labels_of = cache(labels_of)
         self._late = 0
 
     @property
@@ -52,31 +50,9 @@ class EvidenceFolder:
         A counterexample to induction is `b0.induction.vcd`.
         Evidence from a contradiction is named `b0.disputed.*`, so that nobody takes it for good.
         """
-        bodies: dict[str | None, list[PropertyResult]] = {}
-        for result in results:
-            if result.certificate and result.verdict is Verdict.PROVED:
-                bodies.setdefault(result.certificate.text, []).append(result)
-        labels = {
-            own.id: text
-            for group in bodies.values()
-            for text in [self._labels(group)]
-            for own in group
-        }
-        return [
-            path for result in results for path in self._save(result, labels.get(result.id, ""))
-        ]
+        return [path for result in results for path in self._save(result)]
 
-    def _labels(self, group: list[PropertyResult]) -> str:
-        """One comment for the properties that share a certificate's body."""
-        first, certificates = group[0], [own.certificate for own in group if own.certificate]
-        known = self._labels_of(first.problem or self._model)
-        keys = (certificate.property_id for certificate in certificates)
-        ties = (symbol[1:] for symbol in certificates[0].circuit.names.values())
-        properties = {key: known.properties[key] for key in keys if key in known.properties}
-        variables = {tie: known.variables[tie] for tie in ties if tie in known.variables}
-        return format_labels(Labels(properties, variables, "".join(first.checked_by[-1:])))
-
-    def _save(self, result: PropertyResult, labels: str) -> list[Path]:
+    def _save(self, result: PropertyResult) -> list[Path]:
         model, trace, contents = self._model, result.trace, {}
         stem = f"{result.id}.disputed" if result.verdict is Verdict.UNKNOWN else result.id
         if trace:
@@ -90,7 +66,7 @@ class EvidenceFolder:
                 if result.verdict is Verdict.VIOLATED and model.design and model.design.sources:
                     contents["_tb.sv"] = format_testbench(model, trace, f"{stem}_tb")
         written = self._write(stem, contents) + self._save_induction(result)
-        return written + self.save_proof(stem, result.certificate, result.problem, labels)
+        return written + self.save_proof(stem, result.certificate, result.problem)
 
     def _save_induction(self, result: PropertyResult) -> list[Path]:
         """An earlier run's is removed, since it would speak against today's verdict."""
@@ -110,10 +86,10 @@ class EvidenceFolder:
         )
 
     def save_proof(
-        self, stem: str, certificate: Certificate | None, problem: Model | None, labels: str = ""
+        self, stem: str, certificate: Certificate | None, problem: Model | None
     ) -> list[Path]:
         """`problem` is the model that the certificate is for, where that is not the user's."""
-        contents = {".cert.btor2": format_certificate(certificate) + labels} if certificate else {}
+        contents = {".cert.btor2": format_certificate(certificate)} if certificate else {}
         if certificate and problem:
             contents[".model.btor2"] = format_model(problem)
         return self._write(stem, contents)

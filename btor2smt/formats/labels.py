@@ -1,16 +1,18 @@
 """The comment at the end of a certificate that says what its ids stand for.
 
-Ids shift when a design is edited, and names mostly stay. No check reads this comment.
+Ids shift when a design is edited, and names mostly stay. To the gate it is a comment.
 """
 
 import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
 from btor2smt.formats.btor2_writer import as_symbol
+from btor2smt.formats.registers import outlets
 from btor2smt.model.graph import cone
 from btor2smt.model.model import Model
 from btor2smt.model.ops import Op
@@ -30,13 +32,18 @@ class Labels(NamedTuple):
     checker: str = ""
 
 
+@lru_cache(maxsize=2)  # a certifier labels many proofs of one model
 def labels_of(model: Model) -> Labels:
     variables = {str(model.ids[row]): key for row, key in _variable_keys(model).items()}
     names = (as_symbol(bad.name).lstrip() for bad in model.bads)
     return Labels(dict(zip(model.bad_by_id, numbered(names), strict=True)), variables)
 
 
-def format_labels(labels: Labels) -> str:
+def format_labels(model: Model, property_ids: Iterable[str], circuit: Model, checker: str) -> str:
+    """For the properties that share a certificate, and the variables that its circuit ties."""
+    known, ties = labels_of(model), (symbol[1:] for symbol in circuit.names.values())
+    variables = {tie: known.variables[tie] for tie in ties if tie in known.variables}
+    labels = Labels({key: known.properties[key] for key in property_ids}, variables, checker)
     return f"{_OPENING}{json.dumps(labels._asdict(), separators=(',', ':'))}\n"
 
 
@@ -78,6 +85,9 @@ def _variable_keys(model: Model) -> dict[int, str]:
     for node, name in (*sorted(model.names.items()), *outputs):
         if (row := model.aliased(node)) in names and _is_made_up(names[row]):
             names[row] = stable_name(name) or names[row]
+    for row, (port, lowest_bit, _) in outlets(model).items():
+        if _is_made_up(names[row]):
+            names[row] = stable_name(port.name) + f"+{lowest_bit}" * bool(lowest_bit)
     hashes = {row: crc32(f"{name} {model.nodes[row].sort}".encode()) for row, name in names.items()}
     anonymous = [row for row, name in names.items() if _is_made_up(name)]
     loaded = {row: model.next[row] for row in anonymous if row in model.next}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from btor2smt.checker.judgement import Judgement
 from btor2smt.formats.btor2_writer import format_model
+from btor2smt.formats.labels import format_labels
 from btor2smt.model.certificate import Certificate
 from btor2smt.model.errors import UnsupportedError
 from btor2smt.model.model import Model
@@ -193,7 +194,8 @@ def certify(
     text, reason = format_model(draft.circuit), None
     for solver in solvers or checkers(finder):
         try:
-            outcome = proved(model, keys, draft, text, solver)
+            labels = format_labels(model, keys, draft.circuit, solver)
+            outcome = proved(model, keys, draft, text + labels, solver)
         except UnsupportedError as error:
             reason = str(error)
             continue

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from btor2smt.engines.failed_steps import failed_steps
+from btor2smt.formats.registers import outlets
 from btor2smt.formats.signals import is_made_up, word_suffix
 from btor2smt.model.builder import Builder
 from btor2smt.model.errors import UnsupportedError
@@ -52,6 +53,8 @@ class _Reader:
         self._ports: dict[int, list[Port]] = {}
         for port in original.input_ports + original.state_ports + original.signal_ports:
             self._ports.setdefault(original.aliased(port.node), []).append(port)
+        for state, outlet in outlets(original).items():
+            self._ports[state] += [outlet.port] * (outlet.port not in self._ports[state])
 
     def read(self, bad: Statement, choices: Choices) -> Induction | None:
         """None unless the simulator agrees that these are legal steps to a first failure."""
@@ -71,7 +74,7 @@ class _Reader:
                 addresses.setdefault(model.nodes[array].sort, set()).add(run[frame][index])
 
         def waveforms(op: Op) -> tuple[Waveform, ...]:
-            ports = [self._port(row, bad) for row in rows if model.nodes[row].op is op]
+            ports = [*{self._port(row, bad): 0 for row in rows if model.nodes[row].op is op}]
             shown = [port for port in ports if not is_made_up(model, port)]
             shown = shown or (ports if op is Op.STATE or not model.design else [])
             return tuple(each for port in shown for each in self._words(port, run, addresses))

@@ -67,9 +67,9 @@ def _after_reset(model: Model) -> dict[int, int]:
     counters = [row for row in rows if not model.nodes[row].args and row in model.next]
     if len(counters) != 1 or (model.design and model.design.global_time):
         return {}
-    sort, simulator = model.nodes[counters[0]].sort, Simulator(model)
+    width, simulator = model.nodes[counters[0]].width, Simulator(model)
     constants = (node for node in map(model.nodes.__getitem__, rows) if node.op is Op.CONST)
-    for value in {0, *(node.number for node in constants if node.sort == sort)}:
+    for value in {0, (1 << width) - 1, *(node.number for node in constants if node.sort == width)}:
         values = simulator.evaluate({counters[0]: value})
         if not values[resetting] and values[model.next[counters[0]]] == value:
             return {counters[0]: value}
