@@ -36,7 +36,9 @@ def read_design(workspace: Workspace, cover: bool, limits: Limits, memory: int |
                 raise
             try:
                 return _through_yosys(workspace, request, str(refusal))
-            except (InputError, UnsupportedError):
+            except (InputError, UnsupportedError) as error:
+                if not isinstance(error, MissingProgramError):
+                    refusal.add_note(f"Yosys gave no model either: {error}")
                 raise refusal from None
     try:
         return _through_yosys(workspace, request, why)

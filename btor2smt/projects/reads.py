@@ -35,6 +35,7 @@ _SLANG_VALUED = (
     *("--std", "--compat", "--timescale", "--unroll-limit", "--error-limit", "-j", "--threads"),
     *_SLANG_SYNONYMS,
 )
+_PREDEFINED: Macros = {"FORMAL": "1"}  # by our front end, and again after `undefineall
 _IMPLICIT: Macros = dict.fromkeys(["FORMAL", "SYNTHESIS", "YOSYS", "VERIFIC"])
 
 
@@ -52,7 +53,7 @@ class Reads:
     _verific: bool = False
     _defaults: list[str] = field(default_factory=list)
     _lasting: Macros = field(default_factory=dict)
-    _in_force: Macros = field(default_factory=lambda: {"FORMAL": "1"})
+    _in_force: Macros = field(default_factory=_PREDEFINED.copy)
 
     def read(self, mode: str = "", *rest: str) -> None:
         if mode in ("-verific", "-noverific"):
@@ -144,7 +145,7 @@ class Reads:
             if self.macros[file] != macros:
                 raise ForeignError
             return
-        before = {} if apart else self._in_force
+        before = _PREDEFINED if apart else self._in_force
         lines = ["`undefineall"] * apart
         for name in before | macros:
             if (text := macros.get(name)) != before.get(name):

@@ -71,6 +71,7 @@ class Script:
             clocking=Clocking.GLOBAL if is_global else Clocking.COMMON,
             early_assumptions="early" in self._done,
             wraps_conditions=not self._is_exact,
+            completes_event_lists=True,
             one_driver="tribuf" in self._done,
         )
 

@@ -35,6 +35,7 @@ class Task:
     script: list[Line] = field(default_factory=list)
     copies: list[Copy] = field(default_factory=list)
     texts: dict[str, list[Line]] = field(default_factory=dict)  # the `[file]` sections
+    engines: list[list[str]] = field(default_factory=list)  # the words of each line for its mode
     keeps_going: bool = False
     warnings: list[str] = field(default_factory=list)
 
@@ -82,7 +83,9 @@ def _task(selection: Selection) -> Task:
     task.script = sections["script"]
     task.settings = read_settings(task.file, _entries(sections["options"]), task.title)
     task.warnings += task.settings.passed_over
-    task.keeps_going = any("--keep-going" in t.split() for _, t in _entries(sections["engines"]))
+    engines = sections["engines"] + sections.get(f"engines {task.settings.mode}", [])
+    task.engines = [text.split() for _, text in _entries(engines)]
+    task.keeps_going = any("--keep-going" in words for words in task.engines)
     for number, _ in _entries(sections["cancelledby"])[:1]:
         task.warnings.append(f"{task.file}:{number}: [cancelledby] is not honoured")
     if not _entries(task.script):
@@ -95,7 +98,7 @@ def _task(selection: Selection) -> Task:
 def _section(task: Task, sections: dict[str, list[Line]], words: list[str]) -> list[Line]:
     """Where the lines under this header go."""
     name, *rest = words or [""]
-    if name not in sections:
+    if name not in _SECTIONS:
         close = "".join(f"; did you mean [{n}]?" for n in get_close_matches(name, _SECTIONS, 1))
         hint = close or f", expected one of tasks, {', '.join(_SECTIONS)}"
         raise InputError(f"found the section {quoted(name)}{hint}")
@@ -107,7 +110,7 @@ def _section(task: Task, sections: dict[str, list[Line]], words: list[str]) -> l
         raise InputError(f"found {quoted(rest[0])} in the header, expected [{name}] alone")
     if name in ("options", "script") and _entries(sections[name]):
         raise InputError(f"found a second [{name}], expected one")
-    return sections[name]
+    return sections.setdefault(" ".join(words), [])
 
 
 def _entries(lines: list[Line]) -> list[Line]:

@@ -46,4 +46,5 @@ class Request:
     early_assumptions: bool = False  # one in a clocked block holds between the edges too
     one_driver: bool = False  # assert that no two drivers of a net are on at once
     wraps_conditions: bool = False  # in the condition of an `if`, an array's index wraps
+    completes_event_lists: bool = False  # a list that lacks a signal is read as @*
     origin: Callable[[str, int | None], tuple[str, int | None]] | None = None  # of a copied line

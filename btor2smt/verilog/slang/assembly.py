@@ -211,6 +211,11 @@ class _Assembly:
         meaning = self._terms.leaves.get(self.resolver.resolve(term))
         return meaning.name if isinstance(meaning, Free) else None
 
+    def _is_clocked(self, check: Check) -> bool:
+        """Whether Yosys puts a register behind an immediate one: not on the global clock."""
+        levels = {self.resolver.resolve(edge.level) for edge in check.clock}
+        return check.is_immediate and bool(levels - {self._netlist.global_clock})
+
     def model(self, design: Design, cycle: list[Edge], woken: frozenset[Signal]) -> Model:
         emitter, builder, netlist = self._emitter, self._emitter.builder, self._netlist
         ports = [signal for signal in self._signals if signal.source is Source.PORT]
@@ -268,7 +273,7 @@ class _Assembly:
                 )
                 for edge in self._free_clocks
             ),
-            clocked=frozenset(key for key, check in checks if check.clock and check.is_immediate),
+            clocked=frozenset(key for key, check in checks if self._is_clocked(check)),
             lagging=frozenset(lagging),
             resetting=emitter.node(self._resetting) if self._request.reset_cycles else None,
         )

@@ -43,7 +43,9 @@ def _lower(request: Request) -> Model:
     tops = sources.tops_of(parsed, request)
     compilation = elaboration.compile_design(parsed, tops, request)
     netlist = Netlist(tops[0], parsed.locations, request.limits)
-    netlist.owners, netlist.wraps_conditions = (parsed, compilation), request.wraps_conditions
+    netlist.owners = parsed, compilation
+    netlist.wraps_conditions = request.wraps_conditions
+    netlist.completes_event_lists = request.completes_event_lists
     hierarchy = survey(netlist, compilation.getRoot(), request)
     _require_named(hierarchy, request)
     notes = elaboration.review(compilation.getAllDiagnostics(), parsed.locations)

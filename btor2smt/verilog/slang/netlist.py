@@ -253,7 +253,7 @@ class Netlist:
         self.signals: dict[Any, Signal] = {}  # by slang's symbol
         self.histories: dict[tuple[Clock, Term, Term], Signal] = {}  # the registers of $past
         self.checks: list[Check] = []
-        self.wraps_conditions = False  # see `Request`
+        self.wraps_conditions = self.completes_event_lists = False  # see `Request`
         self.warnings: dict[str, None] = {}
         # For each block that waits for several clocks: those, and all that it computes.
         self.awaited: list[Term] = []  # the level of each edge that a block waits for

@@ -38,7 +38,7 @@ def lower_always(netlist: Netlist, scope: Scope, block: Any) -> None:
         netlist.dormant += [driver.value for _, driver in drivers]
         netlist.dormant += [check.fires for check in run.checks]
     if trigger.changes:
-        require_complete(run, trigger, [driver.value for _, driver in drivers])
+        require_complete(run, trigger, [driver.value for _, driver in drivers], line)
     for signal, driver in drivers:
         netlist.drive(signal, driver)
     assertions.note_unreached(run, body)

@@ -64,12 +64,13 @@ def read_script(script: str, request: Request, above: Sequence[Path], live: bool
 def _synthesis(job: Job, code: int, output: str) -> Synthesis:
     file = job.request.files[0]
     preprocessed, messages = split_log(job.product("sources.log"))
+    output = messages + output
     sources = Sources(preprocessed, listed_modules(job.product("used.log")), job.restore)
     refuse_bind(preprocessed, [each for each in sources.files() if Path(each).is_file()] or [file])
     if not (text := job.product("netlist.json")):
         raise error_in(output, file)
     netlist = Netlist(text, file, job.restore)
-    refuse_undeclared(sources, undeclared_in(messages + output))
+    refuse_undeclared(sources, undeclared_in(output))
     refuse_delays(sources)
     warnings = warnings_in(output, file)
     if code:
