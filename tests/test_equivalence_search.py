@@ -1,6 +1,5 @@
 """`equiv` against exhaustive search on generated pairs."""
 
-import os
 from dataclasses import replace
 from random import Random
 
@@ -9,18 +8,17 @@ import pytest
 import btor2smt
 from btor2smt.checker.judge import judge
 from btor2smt.equivalence.behaviour import by_behaviour
+from btor2smt.equivalence.correspondence import Hints
 from btor2smt.equivalence.miter import Miter
 from btor2smt.equivalence.pairing import Pairing, by_name
 from btor2smt.equivalence.sides import Side
 from btor2smt.equivalence.workers import lineup
 from btor2smt.expressions.statements import extend
-from btor2smt.model.certificate import Certificate
 from btor2smt.model.trace import Trace
+from tests.support.cases import SCALE
 from tests.support.exhaustive import shortest_violations
 from tests.support.inline import run_engine, worker
 from tests.support.pairs import can_do_the_same, first_differences, machine, variant
-
-SCALE = int(os.environ.get("BTOR2SMT_TEST_SCALE", "1"))
 
 
 def seeds(quick, slow):
@@ -68,7 +66,7 @@ def test_paired_proof_means_the_same_behaviours(equiv, seed):
 
 
 def paired_miter(old, new):
-    old, new = Side("old", old), Side("new", new)
+    old, new = Side("old", old, True), Side("new", new, True)
     pairing = Pairing(by_name(old, new, old.unknowns(), new.unknowns()))
     if all(pairing.unpaired(old, new).values()):
         pairing = by_behaviour(old, new, pairing, 0)
@@ -78,10 +76,10 @@ def paired_miter(old, new):
 @pytest.mark.parametrize("seed", seeds(25, 100))
 def test_correspondence_alone_proves_a_refactoring(seed):
     old = machine(2000 + seed, constrained=seed % 3 == 0)
-    miter = paired_miter(old, variant(old, seed, rename=seed % 2, invert=seed % 4 == 0)).model
-    _, found = run_engine(miter, lineup(None, 1, [])[0], 100)
-    assert found.keys() == miter.bad_by_id.keys()
-    assert all(judge(miter, certificate, "z3") for certificate, _ in found.values())
+    miter = paired_miter(old, variant(old, seed, rename=seed % 2, invert=seed % 4 == 0))
+    _, found = run_engine(miter.model, lineup(Hints(miter.twins()), [])[0], 100)
+    assert found.keys() == miter.model.bad_by_id.keys()
+    assert all(judge(miter.model, certificate, "z3") for certificate, _ in found.values())
 
 
 @pytest.mark.parametrize("seed", seeds(20, 100))
@@ -92,10 +90,9 @@ def test_all_that_the_new_workers_say_is_true(seed):
     miter = paired_miter(*pair)
     truth = shortest_violations(miter.model)
     ic3 = worker("ic3", "sat", register_bits=8)
-    rows = lineup(miter.resetting, cycles or 1, [replace(ic3, name="ic3")])
+    rows = lineup(Hints(miter.twins(), miter.resetting, 1 + seed % 2), [replace(ic3, name="ic3")])
     for row in (rows[0], rows[-1]):
         for key, evidence in run_engine(miter.model, row, 100)[1].items():
             assert isinstance(evidence, Trace) == (truth[key] is not None)
             if not isinstance(evidence, Trace):
-                assert isinstance(evidence[0], Certificate)
                 assert judge(miter.model, evidence[0], "z3")

@@ -1,4 +1,4 @@
-"""Pairs the unknowns that no name pairs: registers by what loads them, the rest by what they reach."""
+"""Pairs the unknowns that no name pairs: by what loads them, or else by what they reach."""
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import cache
@@ -19,6 +19,7 @@ from btor2smt.model.sorts import Sort
 _WORK = 6_000_000  # nodes and wires visited, in each of the two phases
 _EFFORT = 0.2
 
+_Key = Callable[[Wire], Hashable]
 Effect = frozenset[tuple[Hashable, Hashable]]  # each sink that changes, and the lanes in which
 
 
@@ -27,7 +28,7 @@ def by_behaviour(old: Side, new: Side, named: Pairing, seed: int) -> Pairing:
 
 
 class _Counterparts(Classes):
-    """Wires that lose their counterparts stay together, or one bug would part all that follows it."""
+    """Wires that lose their counterparts stay together, or one bug would part all after it."""
 
     def __init__(self, model: Model, groups: list[list[Wire]], first_of_new: int) -> None:
         super().__init__(model, groups)
@@ -67,13 +68,8 @@ class _Matcher:
             for wire in sorted(wires)
             if side.is_state(wire[0]) or not (side.is_typed and wire[0] in side.model.names)
         }
-        self._border = min(row for row, _ in (moved(new, w) for w in self._own_variables(new)))
+        self._border = miter.first_of_new
         self._states, self._work = set(self._frames.states), _WORK
-
-    @staticmethod
-    def _own_variables(side: Side) -> Iterator[Wire]:
-        yield from side.unknowns()
-        yield from ((row, 0) for row in side.observed() if side.is_state(row))
 
     def pairing(self) -> Pairing:
         def like_bits(wire: Wire) -> Hashable:
@@ -84,13 +80,13 @@ class _Matcher:
             other = self._registers(self._kind)
             groups, unsure = max((groups, unsure), other, key=lambda each: len(self._sure(*each)))
         leaders = {wire: group[0] for group in self._fixed + groups for wire in group}
-        self._pair(lambda w: w[0] in self._states and w in leaders and leaders[w], set(unsure))
+        self._pair(lambda w: w[0] in self._states and w in leaders and leaders[w], unsure)
         effect = self._effects(groups, leaders)
 
         def home(wire: Wire) -> Hashable:
             return leaders.get(wire, wire) if wire[0] in self._states else self._kind(wire)
 
-        def by_effect(whole: bool, exact: bool) -> Callable[[Wire], Hashable]:
+        def by_effect(whole: bool, exact: bool) -> _Key:
             def key(wire: Wire) -> Hashable:
                 found = effect(wire[0], None if whole else wire[1])
                 shape = like_bits(wire) if whole else None
@@ -101,11 +97,12 @@ class _Matcher:
         self._pair(lambda wire: wire[0] in self._states and (home(wire), like_bits(wire)), unsure)
         for whole, exact in ((True, True), (True, False), (False, True), (False, False)):
             self._pair(by_effect(whole, exact), unsure, in_order=True)
-        for key in (
-            lambda w: (home(w), like_bits(w)),
+        by_order: tuple[_Key, ...] = (
+            lambda wire: (home(wire), like_bits(wire)),
             home,
-            lambda w: (w[0] in self._states, like_bits(w)),
-        ):
+            lambda wire: (wire[0] in self._states, like_bits(wire)),
+        )
+        for key in by_order:
             self._pair(key, set(self._open), in_order=True)
         return self._found
 
@@ -118,9 +115,7 @@ class _Matcher:
     def _sure(self, groups: list[list[Wire]], unsure: set[Wire]) -> set[Wire]:
         return {wire for group in groups for wire in group} - unsure
 
-    def _pair(
-        self, key: Callable[[Wire], Hashable], unsure: set[Wire], in_order: bool = False
-    ) -> None:
+    def _pair(self, key: _Key, unsure: set[Wire], in_order: bool = False) -> None:
         """Open wires of one key, if that is true. Several of them are paired only `in_order`."""
         if len({wire[0] < self._border for wire in self._open}) < 2:
             return
@@ -145,7 +140,7 @@ class _Matcher:
         merges = Classes(self._model, [*self._fixed, *groups, [ZERO, *zeroed]]).merges()
         return self._frames.frame(0, merges=merges)
 
-    def _registers(self, key: Callable[[Wire], Hashable]) -> tuple[list[list[Wire]], set[Wire]]:
+    def _registers(self, key: _Key) -> tuple[list[list[Wire]], set[Wire]]:
         """Classes that stay equal if they start so, and the wires of those that only might."""
         frames, named = self._frames, {wire for pair in self._fixed for wire in pair}
         wires = (w for row in frames.states for w in wires_of(row, self._model.nodes[row].sort))
@@ -183,17 +178,11 @@ class _Matcher:
         """What changes when a variable, or one bit of it, takes a value of its own."""
         model, frames, before = self._model, self._frames, self._frame(groups)
         variables = {row: before[row] for row in model.inputs + model.states if row in before}
-        sinks: list[tuple[int, Callable[[int], Hashable]]] = [
-            (node, lambda at, name=name: (name, at))  # type: ignore[misc]
-            for name, pair in self._outputs.items()
-            for node in pair
+        sinks: list[tuple[int, str, int | None]] = [
+            (node, name, None) for name, pair in self._outputs.items() for node in pair
         ]
-        sinks += [
-            (equations[state], lambda at, s=state, t=tag: (t, leaders.get((s, at))))  # type: ignore[misc]
-            for tag, equations in enumerate((model.init, model.next))
-            for state in frames.states
-            if state in equations
-        ]
+        for tag, equations in (("init", model.init), ("next", model.next)):
+            sinks += [(equations[s], tag, s) for s in frames.states if s in equations]
         self._work = _WORK
 
         @cache
@@ -208,8 +197,11 @@ class _Matcher:
                 poked = before[row][:position] + bit + before[row][position + 1 :]
             after = frames.frame(0, variables | {row: poked})
             return frozenset(
-                (label(at), self._samples.lanes(a) ^ self._samples.lanes(b))
-                for node, label in sinks
+                (
+                    (name, at if state is None else leaders.get((state, at))),
+                    self._samples.lanes(a) ^ self._samples.lanes(b),
+                )
+                for node, name, state in sinks
                 if after[node] != before[node]
                 for at, a, b in self._changes(before[node], after[node])
             )

@@ -7,6 +7,7 @@ from functools import partial
 
 from btor2smt.checker.trace_gate import violated
 from btor2smt.equivalence.cells import with_like_storage
+from btor2smt.equivalence.correspondence import Hints
 from btor2smt.equivalence.miter import Miter
 from btor2smt.equivalence.pairing import Pairing, by_name
 from btor2smt.equivalence.ports import match_ports
@@ -39,7 +40,7 @@ class Terms:
 
     unknowns: str = "paired"
     ignored: Sequence[str] = ()
-    reset_cycles: int = 1
+    reset_cycles: int = 0  # for no reset
 
     def __post_init__(self) -> None:
         if self.unknowns not in UNKNOWNS:
@@ -54,8 +55,8 @@ class Equivalence:
 
     def __init__(self, old: Model, new: Model, terms: Terms, options: Options) -> None:
         self._terms, self._options, self._started = terms, options, time.monotonic()
-        old, new = with_like_storage(old, new)
-        sides = self._sides = Side("old", old), Side("new", new)
+        (old, new), is_reset = with_like_storage(old, new), terms.reset_cycles > 0
+        sides = self._sides = Side("old", old, is_reset), Side("new", new, is_reset)
         self._warnings = [f"{s.title}: {w}" for s in sides if s.design for w in s.design.warnings]
         match_ports(*sides, terms.ignored)
         self._pairing = self._paired() if terms.unknowns == "paired" else Pairing()
@@ -85,12 +86,14 @@ class Equivalence:
 
     def _limited(self, most: float | None = None) -> Options:
         """The options, with the time that is left."""
-        if (left := self._options.timeout) is not None:
-            left = max(0.0, left - (time.monotonic() - self._started))
-        return replace(self._options, timeout=min({left, most} - {None}, default=None))  # type: ignore[type-var]
+        limits = [] if most is None else [most]
+        if (timeout := self._options.timeout) is not None:
+            limits.append(max(0.0, timeout - (time.monotonic() - self._started)))
+        return replace(self._options, timeout=min(limits, default=None))
 
     def _verify(self, miter: Miter, options: Options, watcher: Watcher = UNWATCHED) -> Result:
-        rows = partial(lineup, miter.resetting, min(self._terms.reset_cycles, _DEEPEST_RESET))
+        cycles = min(self._terms.reset_cycles, _DEEPEST_RESET)
+        rows = partial(lineup, Hints(miter.twins(), miter.resetting, cycles))
         is_ours = options.engine == "auto" and options.solver in ("auto", "sat")
         return verify(miter.model, options, watcher, lineup=rows if is_ours else list)
 

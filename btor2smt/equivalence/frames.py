@@ -59,14 +59,16 @@ class Frames:
         number: int,
         bound: Mapping[int, Value] | None = None,
         merges: Merges | None = None,
+        rows: Sequence[int] | None = None,
         initial: bool = False,
     ) -> Frame:
         """Variables are free unless `bound` has them or, if it is `initial`, they have an `init`.
 
-        A node is merged only into states, or into nodes that come before it.
+        Of the logic, only `rows` are built, if given. A node is merged only into states,
+        or into nodes that come before it.
         """
         model, frame, merges = self.model, Frame(), merges or {}
-        for row in self._first_order if initial else (*self.states, *self.rows):
+        for row in self._first_order if initial else (*self.states, *(rows or self.rows)):
             if row in frame:
                 continue
             node, is_free = model.nodes[row], False

@@ -46,7 +46,7 @@ def can_imitate(miter: Miter, side: Side, loose: Collection[Wire], trace: Trace)
             return fresh if (row, 0) in loose else given
         return tuple((fresh if (row, at) in loose else given)[at] for at in range(sort))
 
-    conditions, states = [], {}
+    conditions, states = [], dict[int, Value]()
     for number, values in enumerate(map(Simulator(miter.model).evaluate_frame, trace.frames)):
         bound = {row: chosen(row, number, values[images[row]]) for row in free - states.keys()}
         frame = frames.frame(number, bound | states, initial=not number)

@@ -67,7 +67,7 @@ def merged_model(model: Model, invariant: Invariant, resetting: int | None) -> M
 
 
 def _breaches(builder: Builder, merges: Merges) -> Iterator[int]:
-    """For each merged node, that it differs. Solvers substitute best where whole words are equal."""
+    """For each merged node, that it differs. Solvers substitute whole words best."""
     first: dict[tuple[Tap, ...], int] = {}
     for row in sorted(merges, key=lambda row: (builder.nodes[row].op is not Op.STATE, row)):
         taps = merges[row]

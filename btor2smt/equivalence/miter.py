@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial, reduce
 
+from btor2smt.equivalence.pairing import by_name
 from btor2smt.equivalence.ports import sort_of
 from btor2smt.equivalence.sides import Side
 from btor2smt.equivalence.wires import ZERO, Tap, Wire, word_of
@@ -32,7 +32,7 @@ class Miter:
         ties: Mapping[Wire, Wire] | None = None,
         zeroed: Mapping[Side, set[Wire]] | None = None,
     ) -> None:
-        self.sides = old, new
+        self.sides, self._ties = (old, new), ties or {}
         self.images: dict[Side, dict[int, int]] = {old: {}, new: {}}  # the node of each side's row
         builder = self._builder = Builder()
         self._named: dict[str, int] = {}
@@ -41,10 +41,10 @@ class Miter:
         for side, wires in (zeroed or {}).items():
             sources[side] |= dict.fromkeys(wires, ZERO)
         self._copy(old, sources[old])
-        tied = {wire: (self.images[old][row], at) for wire, (row, at) in (ties or {}).items()}
+        self.first_of_new = len(builder.nodes)
+        tied = {wire: (self.images[old][row], at) for wire, (row, at) in self._ties.items()}
         self._copy(new, sources[new] | tied)
-        resets = [self.images[s][s.resetting] for s in self.sides if s.resetting is not None]
-        self.resetting = reduce(partial(builder.op, Op.OR), resets) if resets else None
+        self.resetting = self._share_reset()
         self.outputs = {
             name: (self._output(old, name), self._output(new, name)) for name in old.outputs
         }
@@ -56,6 +56,20 @@ class Miter:
         model = builder.build(f"{old.model.file} vs {new.model.file}")
         self.model: Model = replace(model, design=self._design())
 
+    def twins(self) -> list[tuple[Wire, Wire]]:
+        """The registers that are tied, and those that have one name."""
+        old, new = self.sides
+        held = [
+            [w for row in s.observed() if s.is_state(row) for w in s.wires(row)] for s in self.sides
+        ]
+        taken = set(self._ties.values())
+        named = {wire: twin for wire, twin in by_name(old, new, *held).items() if twin not in taken}
+        return [
+            ((self.images[old][twin], there), (self.images[new][row], at))
+            for (row, at), (twin, there) in (named | dict(self._ties)).items()
+            if new.is_state(row)
+        ]
+
     def _share_inputs(self) -> dict[Side, dict[Wire, Wire]]:
         sources: dict[Side, dict[Wire, Wire]] = {side: {} for side in self.sides}
         shared: dict[tuple[str, object], int] = {}
@@ -66,10 +80,20 @@ class Miter:
                 sources[side] |= {wire: (shared[key], at) for at, wire in enumerate(wires)}
         return sources
 
+    def _share_reset(self) -> int | None:
+        """It lasts until both sides have had their cycles, which they may count on other edges."""
+        if not all(side.reset for side in self.sides):
+            return None
+        builder = self._builder
+        asserted, counting = ([self.images[s][s.reset[n]] for s in self.sides] for n in (0, 1))
+        resetting = builder.op(Op.OR, *counting)
+        for node in dict.fromkeys(asserted):
+            builder.constraint(builder.op(Op.IFF, node, resetting), "--reset")
+        return resetting
+
     def _copy(self, side: Side, sources: Mapping[Wire, Wire]) -> None:
         model, builder, images = side.model, self._builder, self.images[side]
-        roots = [*side.observed(), *model.names, *(line.node for line in model.outputs)]
-        rows = cone(model, roots + [side.resetting] * (side.resetting is not None))  # type: ignore[list-item]
+        rows = cone(model, [*side.observed(), *model.names, *(line.node for line in model.outputs)])
         for row in rows:
             node = model.nodes[row]
             if node.op in VARIABLES:

@@ -1,4 +1,4 @@
-"""Changes to one side that keep its runs, and give its unknowns a better chance of a counterpart."""
+"""Changes to one side that keep its runs, and help its unknowns to find counterparts."""
 
 from collections import Counter
 from dataclasses import replace

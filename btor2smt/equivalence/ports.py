@@ -1,9 +1,9 @@
 """Matches the two sides' ports by name."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from btor2smt.equivalence.sides import Side, grouped
-from btor2smt.equivalence.wires import Wire
+from btor2smt.equivalence.wires import ZERO, Wire
 from btor2smt.model.errors import InputError, quoted
 from btor2smt.model.sorts import Sort, describe
 
@@ -21,21 +21,22 @@ def match_ports(old: Side, new: Side, ignored: Collection[str] = ()) -> None:
         for side in (old, new):
             side.outputs.pop(name, None)
     names = dict.fromkeys(n for side in (old, new) for n in (*side.inputs, *side.outputs))
-    faults = [fault for name in names if name not in ignored for fault in _faults(name, old, new)]
+    faults = {
+        name: fault for name in names if name not in ignored and (fault := _fault(name, old, new))
+    }
     if faults:
         error = InputError(
-            f"btor2smt: the ports of {old.model.file} and {new.model.file} do not match; "
-            "--ignore PORT leaves one out"
+            f"btor2smt: these ports do not match: {', '.join(faults)}; --ignore PORT leaves one out"
         )
-        for fault in faults:
-            error.add_note(f"  {fault}")
+        for name, fault in faults.items():
+            error.add_note(f"  {name} is {fault}")
         raise error
     if not old.outputs:
         raise InputError("found no output to compare, expected one", old.model.file)
 
 
 def sort_of(side: Side, wires: list[Wire]) -> Sort:
-    sort = side.model.nodes[wires[0][0]].sort
+    sort = 1 if wires[0] == ZERO else side.model.nodes[wires[0][0]].sort
     return len(wires) if isinstance(sort, int) else sort
 
 
@@ -46,10 +47,10 @@ def _join_bits(own: Side, other: Side) -> None:
                 ports[name] = [ports.pop(bit)[0] for bit in bits]
 
 
-def _faults(name: str, old: Side, new: Side) -> Iterator[str]:
-    kinds = [_kind(side, name) for side in (old, new)]
-    if kinds[0] != kinds[1] and not (_is_implied(name, old, new) or _is_implied(name, new, old)):
-        yield f"{quoted(name, 200)} is {kinds[0]} in OLD, and {kinds[1]} in NEW"
+def _fault(name: str, old: Side, new: Side) -> str | None:
+    ours, theirs = _kind(old, name), _kind(new, name)
+    is_fine = ours == theirs or _is_implied(name, old, new) or _is_implied(name, new, old)
+    return None if is_fine else f"{ours} in OLD, and {theirs} in NEW"
 
 
 def _is_implied(name: str, own: Side, other: Side) -> bool:
@@ -64,8 +65,7 @@ def _kind(side: Side, name: str) -> str:
     if not (wires := into or out):
         return "absent"
     direction = "inout" if into and out else "input" if into else "output"
-    sorts = dict.fromkeys(sort_of(side, each) for each in (wires, out or wires))
-    return f"an {direction} of {' and '.join(map(_size, sorts))}"
+    return f"an {direction} of {_size(sort_of(side, wires))}"
 
 
 def _size(sort: Sort) -> str:

@@ -9,7 +9,7 @@ from btor2smt.equivalence.sides import Side
 from btor2smt.equivalence.wires import Wire
 from btor2smt.model.verdict import Result
 
-_MOST_NAMED = 6
+_MOST_NAMED, _MOST_CHOSEN = 6, 40
 
 
 class Pair(NamedTuple):
@@ -28,6 +28,7 @@ class Premises:
     unpaired: list[str] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
+    black_boxes: list[str] = field(default_factory=list)
 
     def warnings(self) -> Iterator[str]:
         for kind, what in (("start", "start at the same value"), ("x", "be the same")):
@@ -37,10 +38,13 @@ class Premises:
                 yield f"{which} are taken to {what} on both sides: {listed(names)}"
         if self.unpaired and self.unknowns == "zero":
             yield f"initial and undefined values are taken to be 0: {listed(self.unpaired)}"
-        if self.assumptions:
-            yield f"only runs that keep these assumptions are compared: {listed(self.assumptions, 40)}"
-        if self.ignored:
-            yield f"these ports are ignored: {listed(self.ignored, 40)}"
+        for names, what in (
+            (self.assumptions, "only runs that keep these assumptions are compared"),
+            (self.ignored, "these ports are ignored"),
+            (self.black_boxes, "these black boxes are taken to be the same on both sides"),
+        ):
+            if names:
+                yield f"{what}: {listed(names, _MOST_CHOSEN)}"
 
 
 @dataclass(frozen=True)
@@ -77,14 +81,10 @@ def premises_of(
             f"{side.title}: {line.name or line.id}"
             for side in (old, new)
             for line in side.model.constraints
-            if not is_reset(line.name)
         ],
         list(ignored),
+        list(old.design.cuts if old.design else ()),
     )
-
-
-def is_reset(constraint: str | None) -> bool:
-    return (constraint or "").startswith("--reset ")
 
 
 def names_of(wires: dict[Side, set[Wire]]) -> list[str]:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from btor2smt.equivalence.normal_form import with_every_next, with_one_x_a_choice
-from btor2smt.equivalence.wires import Wire, wires_of
-from btor2smt.expressions.reset import resetting_node
+from btor2smt.equivalence.wires import ZERO, Wire, wires_of
+from btor2smt.expressions.reset import is_reset_line
 from btor2smt.model.design import Freedom
 from btor2smt.model.errors import InputError, quoted
 from btor2smt.model.graph import cone
@@ -22,11 +23,17 @@ Ports = dict[str, list[Wire]]
 
 
 class Side:
-    """Every state of `model` has a `next`: where the design gives none, it is a new input."""
+    """`model` is in normal form. With `is_reset`, it was given a reset, which the miter takes over.
 
-    def __init__(self, title: str, model: Model) -> None:
-        self.title, self.model, self.design = title, with_every_next(model), model.design
-        self.resetting = resetting_node(model)
+    `reset` then has the node of its expression, and the one that is 1 in the side's own reset.
+    """
+
+    def __init__(self, title: str, model: Model, is_reset: bool = False) -> None:
+        self.title, self.design = title, model.design
+        lines = [line for line in model.constraints if is_reset and is_reset_line(line)]
+        self.reset = model.nodes[lines[-1].node].args if lines else ()
+        others = tuple(line for line in model.constraints if line not in lines)
+        self.model = with_every_next(replace(model, constraints=others))
         self.is_typed = self.design is not None and self.design.frontend == "slang"
         self.inputs: Ports = {}
         self.outputs: Ports = {}
@@ -76,7 +83,7 @@ class Side:
 
     def _roots(self) -> list[int]:
         shown = [node for wires in self.outputs.values() for node in {node for node, _ in wires}]
-        return shown + [line.node for line in self.model.constraints]
+        return [*shown, *self.reset, *(line.node for line in self.model.constraints)]
 
     @cached_property
     def _aliases(self) -> dict[int, list[str]]:
@@ -132,13 +139,17 @@ class Side:
                 self._add(self.inputs if is_input else self.outputs, name, self.wires(row))
             elif is_input and not declared.isdisjoint(_wholes(name)):
                 self._add(self.inputs, name, self.wires(row))
-        outside = {}
+        # An inout port is also an input, of which the bits that never float are not read.
+        inouts = {each.name for each in design.stimuli if each.freedom is Freedom.INOUT}
+        for name, wires in self.outputs.items():
+            if not inouts.isdisjoint(_wholes(name)):
+                self.inputs[name] = [ZERO] * len(wires)
         for row in model.inputs:
             if (name := model.names.get(row, "")).endswith(_OUTSIDE):
                 piece = _PIECE.fullmatch(name := name.removesuffix(_OUTSIDE))
-                outside[(piece[1], int(piece[2])) if piece else (name, 0)] = row
-        for (name, _), row in sorted(outside.items()):
-            self.inputs.setdefault(name, []).extend(self.wires(row))
+                name, low = (piece[1], int(piece[2])) if piece else (name, 0)
+                if name in self.inputs:
+                    self.inputs[name][low : low + model.nodes[row].width] = self.wires(row)
 
     def _find_listed_ports(self, model: Model) -> None:
         """Where some inputs have names, those with none are a synthesis tool's `x`."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from btor2smt.engines.events import Board, Inductive, Unroll, Violated, Working, ids
-from btor2smt.equivalence.correspondence import Correspondence, Invariant
+from btor2smt.equivalence.correspondence import Correspondence, Hints, Invariant
 from btor2smt.equivalence.invariants import merged_model, proof_with
 from btor2smt.model.model import Model
 from btor2smt.run.messages import Refuted, Rejected
@@ -20,38 +20,32 @@ _HEAD_START, _SHARE_OF_THE_REST = 0.3, 0.5
 
 class _Stage(NamedTuple):
     effort: float
-    by_name: bool = False
+    hinted: bool = False
     signals: bool = False
 
 
-_REGISTERS = (_Stage(0.5, by_name=True), _Stage(1))
+_REGISTERS = (_Stage(0.5, hinted=True), _Stage(1))
 _SIGNALS = (_Stage(0.2, signals=True), _Stage(4, signals=True), _Stage(80, signals=True))
 
 
-def lineup(resetting: int | None, reset_cycles: int, usual: list[Strategy]) -> list[Strategy]:
-    """Correspondence goes first, and some provers get a twin that runs on the merged model."""
-    row = Strategy("correspondence", CORRESPONDENCE, solver="sat", reduced=False, share=1.5)
-    options = {"resetting": resetting, "reset_cycles": reset_cycles}
-    twins = [
-        replace(
-            row,
-            name=f"correspondence-{r.name}",
-            options=options | {"then": r},
-            delay=1,
-            share=r.share,
+def lineup(hints: Hints, usual: list[Strategy]) -> list[Strategy]:
+    """Correspondence goes first, and some provers get a double that runs on the merged model."""
+    own = Strategy(
+        "correspondence", CORRESPONDENCE, options={"hints": hints}, solver="sat", reduced=False
+    )
+
+    def double(row: Strategy) -> Strategy:
+        options = {"hints": hints, "then": row}
+        return replace(
+            own, name=f"{own.name}-{row.name}", options=options, delay=1, share=row.share
         )
-        for r in usual
-        if r.name in _FOLLOWERS
-    ]
-    rest = [
-        r
-        if r.name == "bmc"
-        else replace(
-            r, share=r.share * _SHARE_OF_THE_REST, delay=r.delay + _HEAD_START, pace=min(r.pace, 1)
-        )
-        for r in usual
-    ]
-    return [replace(row, options=options, sprint=5, pace=8), *rest, *twins]
+
+    def held_back(row: Strategy) -> Strategy:
+        share, delay = row.share * _SHARE_OF_THE_REST, row.delay + _HEAD_START
+        return row if row.name == "bmc" else replace(row, share=share, delay=delay, pace=1)
+
+    doubles = [double(row) for row in usual if row.name in _FOLLOWERS]
+    return [replace(own, share=1.5, sprint=15, pace=8), *map(held_back, usual), *doubles]
 
 
 def correspondence(
@@ -59,16 +53,15 @@ def correspondence(
     unroll: Unroll,
     board: Board,
     seed: int,
-    resetting: int | None,
-    reset_cycles: int,
+    hints: Hints,
     then: Strategy | None = None,
 ) -> Iterator[object]:
     """Prove outputs from wires that agree. With `then`, merge the registers and run that row."""
-    finder, claimed = Correspondence(model, resetting, reset_cycles, seed), set[str]()
-    invariant = Invariant({}, {})
+    finder, claimed = Correspondence(model, hints, seed), set[str]()
+    invariant, resetting = Invariant({}, {}), hints.resetting
     for stage in _REGISTERS[-1:] if then else _REGISTERS + _SIGNALS:
         finder.effort = stage.effort
-        groups = finder.by_name() if stage.by_name else finder.any_wires(stage.signals)
+        groups = finder.hinted() if stage.hinted else finder.any_wires(stage.signals)
         for after_reset in (False, True) if resetting is not None else (False,):
             yield Working(0)
             bads = [bad for bad in model.bads if board.provable(bad) and bad.id not in claimed]

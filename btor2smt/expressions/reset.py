@@ -22,6 +22,15 @@ def resetting_node(model: Model) -> int | None:
     return model.find(RESETTING) if RESETTING in model.nodes_by_name else None
 
 
+def reset_name(expression: str) -> str:
+    """That of the constraint `iff(expression, resetting)`."""
+    return f"--reset {expression.strip()}"
+
+
+def is_reset_line(constraint: Statement) -> bool:
+    return (constraint.name or "").startswith(reset_name(""))
+
+
 def with_reset_cycles(lowering: Lowering, cycles: int) -> Model:
     """The lowering's model with a counter of its first cycles, in which no property fails."""
     words = lowering.words

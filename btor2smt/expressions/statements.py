@@ -6,7 +6,7 @@ from functools import partial
 
 from btor2smt.expressions.lowering import Lowering
 from btor2smt.expressions.properties import PropertyParser, temporal_tokens
-from btor2smt.expressions.reset import resetting_node, with_reset_cycles
+from btor2smt.expressions.reset import reset_name, resetting_node, with_reset_cycles
 from btor2smt.expressions.syntax import ExpressionError
 from btor2smt.model.builder import Builder
 from btor2smt.model.errors import InputError, quoted
@@ -67,7 +67,7 @@ def extend(
                 bad = node if role is Role.COVER else builder.op("not", node)
                 builder.bad(judged(bad), text.strip())
     if reset is not None and resetting is not None and (node := compiled(reset, None)) is not None:
-        builder.constraint(builder.op("iff", node, resetting), f"--reset {reset.strip()}")
+        builder.constraint(builder.op("iff", node, resetting), reset_name(reset))
     extended = builder.build(model.file)
     if not (design := model.design):
         return extended

@@ -177,4 +177,4 @@ def _as_safety(model: Model, key: str) -> Model:
     """Its last `bad` is a lasso of the whole state, or the finite half of the same assertion."""
     (justice,) = (line for line in model.justices if line.id == key)
     halves = [bad for bad in model.bads if bad.assertion and bad.assertion == justice.assertion]
-    return liveness_to_safety(model, [justice], True, {key: bad.node for bad in halves})
+    return liveness_to_safety(model, [justice], True, {key: halves[0].node} if halves else None)

@@ -11,8 +11,7 @@ _EMPTY_CLAUSE = b"a\0"
 
 def refute(clauses: list[Clause], path: Path, seed: int = 0) -> list[int] | None:
     """Write a refutation, or else give an assignment that keeps the clauses."""
-    import pysolvers
-    from pysat.solvers import Cadical195
+    from pysat.solvers import Cadical195, pysolvers
 
     solver = Cadical195()
     solver.configure({"seed": seed % 2**31, "lucky": 0, "stabilize": 0})

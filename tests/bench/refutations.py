@@ -45,9 +45,8 @@ def main():
         sys.exit("drat-trim is not on PATH")
     with open(arguments.folder / "bounded.tsv", encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t") if row["verdict"] == "safe"]
-    print(
-        "| Model | bound | outcome | wall s | MB | CNF MB | DRAT MB |\n|---|--:|---|--:|--:|--:|--:|"
-    )
+    print("| Model | bound | outcome | wall s | MB | CNF MB | DRAT MB |")
+    print("|---|--:|---|--:|--:|--:|--:|")
     outcomes = [
         _row(arguments.folder / row["file"], row["bound"], arguments.limit)
         for row in rows

@@ -21,6 +21,7 @@ from btor2smt.model.errors import InputError
 from btor2smt.model.model import Model
 
 _FILE_LISTS = (".f", ".flist", ".lst", ".vc")
+_ONLY_VERILOG = ("libraries", "defines", "includes", "parameters", "black_boxes")
 _FORMATS = "a Verilog, BTOR2 or AIGER file, or a file list that ends in .f"
 
 _both = partial(option, rich_help_panel="Both designs")
@@ -76,6 +77,12 @@ class Designs(Sizes):
     assumptions: Annotated[
         Words, _meaning("--assume EXPR", "Compare only runs that keep this.")
     ] = None
+    old_assumptions: Annotated[Words, _meaning("--old-assume EXPR", "The same, on OLD alone.")] = (
+        None
+    )
+    new_assumptions: Annotated[Words, _meaning("--new-assume EXPR", "The same, on NEW alone.")] = (
+        None
+    )
     own_assumptions: Annotated[
         bool, _meaning("", "Keep the assumptions that stand in the designs.")
     ] = True
@@ -90,9 +97,10 @@ class Designs(Sizes):
     memory: Memory = None
 
     def sources(self) -> tuple[Source, Source]:
-        shared = self.files, self.file_lists, self.libraries, self.top, self.defines
-        shared += self.includes, self.parameters, self.black_boxes  # type: ignore[assignment]
-        if any(shared) and not any(map(_is_design, (self.old, self.new))):
+        shared = ("files", "file_lists", "top", *_ONLY_VERILOG)
+        if any(getattr(self, name) for name in shared) and not any(
+            map(_is_design, (self.old, self.new))
+        ):
             raise InputError("btor2smt: found an option for Verilog, expected a .v or .sv file")
         if self.old == self.new == "-":
             raise InputError("btor2smt: found - twice, expected one side from a file")
@@ -109,8 +117,7 @@ class Designs(Sizes):
 
         files = [*both("files"), getattr(self, side)]
         lists = [file for file in files if file.lower().endswith(_FILE_LISTS)]
-        names = "libraries", "defines", "includes", "parameters", "black_boxes"
-        settings: dict[str, Any] = {name: both(name) for name in names}
+        settings: dict[str, Any] = {name: both(name) for name in _ONLY_VERILOG}
         settings |= {name: n for name, n in vars(self).items() if name.startswith("max_")}
         return Source(
             [file for file in files if file not in lists],
@@ -118,7 +125,7 @@ class Designs(Sizes):
             top=getattr(self, f"{side}_top") or (self.top if is_design else None),
             reset=self.reset,
             reset_cycles=self.reset_cycles,
-            assumptions=self.assumptions,
+            assumptions=[*(self.assumptions or ()), *(getattr(self, f"{side}_assumptions") or ())],
             timeout=self.timeout,
             memory=self.memory,
             **settings,
@@ -151,7 +158,8 @@ def equiv(
     from btor2smt.formats.btor2_writer import format_model
     from btor2smt.sim.quieting import with_quiet_traces
 
-    terms = Terms(designs.unknowns, designs.ignored or (), designs.reset_cycles or 1)
+    cycles = 0 if designs.reset is None else designs.reset_cycles or 1
+    terms = Terms(designs.unknowns, designs.ignored or (), cycles)
     first, second = designs.sources()
     settings = vars(flags) | {"properties": tuple(properties or ()), "bound": bound}
     settings |= {"engine": engine, "fail_on_vacuity": fail_on_vacuity}
@@ -161,7 +169,7 @@ def equiv(
     with first.in_time():
         old, new, notes = on_one_timebase(*models)
     if not designs.own_assumptions:
-        old, new = (_with_given_assumptions(model, designs) for model in (old, new))
+        old, new = _with_given_assumptions(old, first), _with_given_assumptions(new, second)
     outputs.prepare()
     equivalence = Equivalence(old, new, terms, first.options(**settings))
     miter = equivalence.miter.model
@@ -180,8 +188,10 @@ def _is_design(path: str) -> bool:
     return is_verilog(path) or path.lower().endswith(_FILE_LISTS)
 
 
-def _with_given_assumptions(model: Model, designs: Designs) -> Model:
+def _with_given_assumptions(model: Model, source: Source) -> Model:
     """Those of the command line are named by their text."""
-    given = {text.strip() for text in designs.assumptions or ()}
-    given.add(f"--reset {(designs.reset or '').strip()}")
-    return replace(model, constraints=tuple(c for c in model.constraints if c.name in given))
+    from btor2smt.expressions.reset import is_reset_line
+
+    given = {text.strip() for text in source.assumptions or ()}
+    kept = (line for line in model.constraints if line.name in given or is_reset_line(line))
+    return replace(model, constraints=tuple(kept))
