@@ -81,6 +81,14 @@ def _join(run: Execution, port: Any, inside: Place, outside: list[Place]) -> Non
         run.netlist.drive(inner, driver)
 
 
+def initialise_outputs(netlist: Netlist, scope: Scope, instance: Any) -> None:
+    """slang keeps the initialiser of `output reg r = 1` with the port, and not with `r`."""
+    run = continuous.start(netlist, scope)
+    for port, _ in _ports(instance, True):
+        if port.direction is Direction.Out and port.initializer is not None:
+            _initialise(run, instance, port, _inside(run, port))
+
+
 def connect(netlist: Netlist, scope: Scope, instance: Any, is_top: bool) -> None:
     run, terms = continuous.start(netlist, scope), netlist.terms
     if is_top and instance.name == netlist.top:
@@ -88,8 +96,6 @@ def connect(netlist: Netlist, scope: Scope, instance: Any, is_top: bool) -> None
     for port, outside in _ports(instance, is_top):
         inside = _inside(run, port)
         line = netlist.locations.of(instance)
-        if port.direction is Direction.Out and port.initializer is not None and port.isAnsiPort:
-            _initialise(run, instance, port, inside)
         signal, low, width = _bits(run, inside)
         if port.direction is Direction.InOut or signal.joined.touches(low, width):
             continue
