@@ -37,6 +37,13 @@ def test_tags_and_python_give_what_dumpcfg_gives(tmp_path, seed):
     assert differences_from_dumpcfg(job) == ([], 3)
 
 
+def test_python_finds_a_file_beside_the_job(tmp_path):
+    (tmp_path / "depth.txt").write_text("depth 7\n")
+    python = "--pycode-begin--\nwith open('depth.txt') as f: output(f.read())\n--pycode-end--"
+    (job := tmp_path / "job.sby").write_text(GOOD.replace("b: depth 5", python))
+    assert [task.settings.depth for task in read_job(str(job))] == [7, 7]
+
+
 def test_default_and_named_tasks(tmp_path):
     (job := tmp_path / "job.sby").write_text(GOOD.replace("\nb\n", "\nb default\nc.* : b\n", 1))
     assert [(task.name, task.settings.depth) for task in read_job(str(job))] == [("b", 5)]

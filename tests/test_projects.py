@@ -257,6 +257,20 @@ def test_scripts_that_need_no_yosys(run, script, failing):
     assert (task["frontend"], failed) == ("slang", failing.split())
 
 
+def test_a_black_box_that_is_not_cut_is_an_error(run):
+    task = only(run(f"(* blackbox *) {PARTS}"))
+    assert (task["status"], "'cutpoint -blackbox'" in task["reason"]) == ("ERROR", True)
+
+
+def test_paths_count_from_the_folder_that_symbiyosys_would_work_in(run, tmp_path):
+    (tmp_path / "own.sv").write_text(COUNTER.format("always @* assert (n != 3);"))
+    script = "read_slang ../../../own.sv"
+    assert only(run("", script=script))["status"] == "ERROR"
+    [found] = only(run("", script=script, arguments=["-d", "build/job"]))["properties"]
+    assert (found["source"], found["frame"]) == ("own.sv:4", 3)
+    assert not (tmp_path / "build").exists()
+
+
 def test_a_file_that_waits_for_formal_draws_a_warning(run):
     design = "module top(input a);\n`ifdef FORMAL\nalways @* assert (a);\n`endif\nendmodule"
     task = only(run(design, script="read -sv top.sv"))

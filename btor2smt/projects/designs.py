@@ -44,6 +44,9 @@ def read_design(workspace: Workspace, cover: bool, limits: Limits, memory: int |
         return _through_yosys(workspace, request, why)
     except MissingProgramError as error:
         raise UnsupportedError(f"{why}; {error}") from None
+    except InputError as error:
+        error.add_note(why)
+        raise
 
 
 def _through_slang(workspace: Workspace, script: Script, request: Request) -> Model:
@@ -75,7 +78,7 @@ def _through_slang(workspace: Workspace, script: Script, request: Request) -> Mo
 def _through_yosys(workspace: Workspace, request: Request, why: str) -> Model:
     from btor2smt.verilog.yosys.scripted import read_script
 
-    task, job = workspace.task, workspace.job_folder
+    task = workspace.task
     plain = Request(
         [task.file],
         defines={"YOSYS": "1"},  # as the job's author meant it
@@ -87,9 +90,8 @@ def _through_yosys(workspace: Workspace, request: Request, why: str) -> Model:
         origin=workspace.origin,
     )
     text = "".join(f"{line.text}\n" for line in task.script)
-    above = [workspace.folder.parent, job, *job.parents]
     try:
-        model = read_script(text, plain, above, task.settings.mode is Mode.LIVE)
+        model = read_script(text, plain, workspace.above, task.settings.mode is Mode.LIVE)
     except InputError as error:
         if error.file in (None, task.file):
             raise

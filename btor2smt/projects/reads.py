@@ -121,6 +121,7 @@ class Reads:
             if not name:
                 files += sorted(glob.glob(path)) or [path]
             elif name in ("-f", "-F"):
+                _require_file(path)
                 more = read_file_lists([path], self.limits, beside_first=name == "-F")
                 files += more.files
                 macros |= more.defines
@@ -139,8 +140,7 @@ class Reads:
 
     def _add(self, file: str, macros: Macros, apart: bool) -> None:
         """Only what the script changes is set again, so a file's own `define` lasts."""
-        if not os.path.isfile(file):
-            raise InputError(f"found no file {quoted(file, 200)}, expected one that [files] lists")
+        _require_file(file)
         if file in self.macros:
             if self.macros[file] != macros:
                 raise ForeignError
@@ -153,6 +153,12 @@ class Reads:
         self.listing.files.append(file)
         self.preludes[file] = "".join(f"{line}\n" for line in lines)
         self.macros[file] = self._in_force = macros
+
+
+def _require_file(path: str) -> None:
+    if not os.path.isfile(path):
+        expected = "one that [files] lists, or the -d that SymbiYosys is given"
+        raise InputError(f"found no file {quoted(path, 200)}, expected {expected}")
 
 
 def _macros(given: Iterable[tuple[str, str]]) -> Macros:

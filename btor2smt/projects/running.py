@@ -54,7 +54,7 @@ class TaskRun:
     def _status(self) -> tuple[Status, str | None]:
         settings = self._settings
         if settings.smtc:
-            lost = "the option smtc is not honoured, and its file may assume or assert anything"
+            lost = "smtc is not honoured, and its file may assume or assert anything"
             return Status.UNKNOWN, f"{settings.smtc}: {lost}"
         model = self._read(cover=settings.mode is Mode.COVER)
         if settings.mode is Mode.PREP:

@@ -72,6 +72,7 @@ class Script:
             early_assumptions="early" in self._done,
             wraps_conditions=not self._is_exact,
             completes_event_lists=True,
+            frees_black_boxes="cutpoint -blackbox" in self._done,
             one_driver="tribuf" in self._done,
         )
 
@@ -129,11 +130,11 @@ class Script:
         self.reads.parameters |= dict(value.partition("=")[::2] for name, value in given if name)
 
     def _cutpoint(self, *words: str) -> None:
-        """A black box is free in any case."""
         chosen = [value for name, value in options(words, "-blackbox|-noscopeinfo") if not name]
         if not all(map(_SELECTION.fullmatch, chosen)) or bool(chosen) == ("-blackbox" in words):
             raise ForeignError
         self._selections += chosen
+        self._done.update(["cutpoint -blackbox"] * (not chosen))
 
     def _blackbox(self, *modules: str) -> None:
         if not modules or not all(map(str.isidentifier, modules)):

@@ -1,10 +1,11 @@
 """Gives each task of a job its own lines: the `[tasks]` section, tags and Python blocks."""
 
+import os
 import re
 import sys
 import traceback
 from collections.abc import Iterable, Iterator
-from contextlib import redirect_stdout
+from contextlib import chdir, redirect_stdout
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import NamedTuple
@@ -110,7 +111,12 @@ class Selection:
         }
         try:
             with redirect_stdout(sys.stderr):
-                exec(compile(code, _PYTHON_FILE, "exec"), names)
+                try:
+                    exec(compile(code, _PYTHON_FILE, "exec"), dict(names))
+                except FileNotFoundError:  # as for [files], the job's own folder is then meant
+                    printed.clear()
+                    with chdir(os.path.dirname(self.file) or "."):
+                        exec(compile(code, _PYTHON_FILE, "exec"), names)
         except (Exception, SystemExit) as error:
             frames = traceback.extract_tb(error.__traceback__)
             inside = [frame.lineno for frame in frames if frame.filename == _PYTHON_FILE]

@@ -86,6 +86,8 @@ def _task(selection: Selection) -> Task:
     engines = sections["engines"] + sections.get(f"engines {task.settings.mode}", [])
     task.engines = [text.split() for _, text in _entries(engines)]
     task.keeps_going = any("--keep-going" in words for words in task.engines)
+    for number, _ in (line for line in _entries(engines) if "--smtc" in line.text.split()):
+        task.settings.smtc = f"{task.file}:{number}"
     for number, _ in _entries(sections["cancelledby"])[:1]:
         task.warnings.append(f"{task.file}:{number}: [cancelledby] is not honoured")
     if not _entries(task.script):

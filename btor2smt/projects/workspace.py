@@ -13,32 +13,31 @@ from btor2smt.projects.tasks import Task
 
 @dataclass(frozen=True)
 class Workspace:
-    """`folder` stands for `JOB_TASK/src` beside the job, and a script runs in it.
+    """`folder` stands for `src` in SymbiYosys' work folder, and a script runs in it.
 
-    Scripts reach out of it with `..`, so the folders above it mirror those above the job, in links.
+    Scripts reach out of it with `..`, so the folders above it mirror the real ones, in links.
     """
 
     task: Task
     folder: Path
     home: str  # the user's working folder
+    above: list[Path]  # what `..`, `../..` and so on are, without the links
 
     @classmethod
-    def lay_out(cls, task: Task, scratch: Path) -> "Workspace":
-        job = Path(task.file).absolute()
-        own = "_".join(filter(None, [job.stem, quote(task.name or "", safe="")]))
-        parts = job.parent.resolve().parts[1:]
-        folder = scratch.resolve().joinpath(*parts, own, "src")
+    def lay_out(cls, task: Task, scratch: Path, workdir: str | None = None) -> "Workspace":
+        job = Path(task.file)
+        own = Path(workdir or job.with_name(f"{job.stem}_{quote(task.title, safe='')}")).absolute()
+        parent = own.parent.resolve()
+        folder = scratch.resolve().joinpath(*parent.parts[1:], own.name.strip(".") or "job", "src")
         folder.mkdir(parents=True)
-        for real, mirror in zip(Path("/", *parts, own).parents, folder.parents[1:], strict=False):
+        above = [folder.parent]
+        for real, mirror in zip([parent, *parent.parents], folder.parents[1:], strict=False):
+            above.append(real if real.is_dir() else mirror)
             with suppress(OSError):  # a folder may be one to pass through and not to list
                 for name in set(os.listdir(real)) - set(os.listdir(mirror)):
                     os.symlink(real / name, mirror / name)
         _fill(folder, task)
-        return cls(task, folder, os.getcwd())
-
-    @property
-    def job_folder(self) -> Path:
-        return Path(self.home, self.task.file).parent.resolve()
+        return cls(task, folder, os.getcwd(), above)
 
     def holds(self, file: str) -> bool:
         return (self.folder / file).resolve().is_relative_to(self.folder)

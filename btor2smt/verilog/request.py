@@ -47,4 +47,5 @@ class Request:
     one_driver: bool = False  # assert that no two drivers of a net are on at once
     wraps_conditions: bool = False  # in the condition of an `if`, an array's index wraps
     completes_event_lists: bool = False  # a list that lacks a signal is read as @*
+    frees_black_boxes: bool = True  # else one is an error, unless it is among `selections`
     origin: Callable[[str, int | None], tuple[str, int | None]] | None = None  # of a copied line

@@ -29,6 +29,10 @@ def run(
     keep_going: Annotated[
         bool, option("--keep-going", "After a failure, still settle every other property.")
     ] = False,
+    workdir: Annotated[
+        str | None,
+        option("-d DIR", "SymbiYosys' -d, for a script with paths from there. Nothing is written."),
+    ] = None,
 ) -> int:
     """Run a SymbiYosys job on our engines: exit 0 if each task ends as the job expects.
 
@@ -54,7 +58,7 @@ def run(
             task.keeps_going |= keep_going
             scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="btor2smt"))
             own = replace(options, reuse=report.folder_of(task))
-            work.append((Workspace.lay_out(task, Path(scratch)), own))
+            work.append((Workspace.lay_out(task, Path(scratch), workdir), own))
         folders = {workspace.task.name: workspace.folder for workspace, _ in work}
         for outcome in run_tasks(work, options, stack.enter_context(live_tasks())):
             report.add(outcome, folders[outcome.task.name])

@@ -70,6 +70,9 @@ def survey(netlist: Netlist, root: Any, request: Request) -> Hierarchy:
                     raise line.error(_too_many(request, depth))
             is_chosen = hierarchy.selections.take(netlist, scope, member)
             if kind is Kind.Instance and (is_chosen or _is_black_box(member, request)):
+                if not (is_chosen or request.frees_black_boxes):
+                    problem = f"found the black box {quoted(member.definition.name)}"
+                    raise line.error(f"{problem}, expected 'cutpoint -blackbox' in the script")
                 hierarchy.black_boxes.append(member)
             elif kind is Kind.Instance:
                 path = unescaped(path_of(netlist, member))
@@ -101,6 +104,9 @@ def lower_hierarchy(netlist: Netlist, hierarchy: Hierarchy, request: Request) ->
     for scope, instance in hierarchy.of(Kind.Instance):
         with located(netlist, instance):
             connections.join_nets(netlist, scope, instance, instance in hierarchy.tops)
+    for scope, instance in hierarchy.of(Kind.Instance):
+        with located(netlist, instance):
+            connections.initialise_outputs(netlist, scope, instance)
     for scope, symbol, signal in declared:
         with located(netlist, symbol):
             _initialise(netlist, scope, symbol, signal)
