@@ -1,5 +1,7 @@
 """Bitwise operators and `ite`."""
 
+from itertools import permutations, product
+
 from btor2smt.model.model import Node
 from btor2smt.model.ops import Op
 from btor2smt.transforms.rewriter import Rewriter, Rule
@@ -34,7 +36,22 @@ def _and_or(r: Rewriter, node: Node) -> int | None:
             return y if inner.op is op else x
         if node.sort == 1 and inner.op is _ITE and (seen := r.given(y, x, is_and)) != y:
             return r.word_op(op, x, seen)
-    return _masking(r, node) if node.sort != 1 else None
+    if node.sort != 1:
+        return _masking(r, node)
+    return _multiplexer(r, a, b) if is_and else None
+
+
+def _multiplexer(r: Rewriter, a: int, b: int) -> int | None:
+    """AIGER spells a multiplexer, and an exclusive or, as ~(c & x) & ~(~c & y)."""
+    if not (r.operands(a, _NOT) and r.operands(b, _NOT)):
+        return None
+    left, right = (permutations(r.operands(r.nodes[x].args[0], _AND), 2) for x in (a, b))
+    for (condition, then), (other, otherwise) in product(left, right):
+        if _opposite(r, condition, other):
+            if _opposite(r, then, otherwise):
+                return r.word_op(Op.XOR, condition, then)
+            return r.not_(r.ite(condition, then, otherwise))
+    return None
 
 
 def _masking(r: Rewriter, node: Node) -> int | None:
