@@ -93,6 +93,7 @@ def test_untidy_ascii_is_read_alike(change):
     ("data", "message"),
     [
         (b"aag 1 1 0\n", ":1: byte 0: found 'aag 1 1 0', expected 'aig' or 'aag' and the counts"),
+        (b"aag 1 1 0 0 0\r2\r", ":1: byte 0: found lines that end in CR alone"),
         (b"aag 1 1 1 0 0\n", ":1: byte 0: found M = 1, expected at least I + L + A = 2"),
         (b"aig 2 1 0 0 0\n", ": byte 0: found M = 2, expected I + L + A = 1"),
         (b"aig 1 1 0 1 0\r\n2\r\n", ": byte 0: found CRLF in binary AIGER"),

@@ -223,6 +223,15 @@ def test_a_simple_path_proof_is_replaced_if_there_is_time(tmp_path, seconds_left
     assert has_two_stacks == (seconds_left == 0)
 
 
+@pytest.mark.parametrize("name", ["array_fill_from_state", "field_array_scalar_init"])
+def test_a_small_fill_is_spelled_out_with_the_same_meaning(name):
+    model = btor2smt.load(CONFORMANCE / f"{name}.btor2")
+    cut = btor2smt.parse(ForCerbtora(model, DEFAULT_LIMITS).cut("b0"))
+    assert has_constant_array(model)
+    assert not has_constant_array(cut)
+    assert len({btor2smt.check(each, jobs=1)["b0"].depth for each in (model, cut)}) == 1
+
+
 def test_what_cerbtora_cannot_read_is_named(tmp_path, caplog):
     model = btor2smt.parse(
         "1 sort bitvec 1\n2 sort bitvec 20\n3 sort array 2 1\n4 zero 1\n5 state 3\n6 init 3 5 4\n"

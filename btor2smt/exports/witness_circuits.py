@@ -12,6 +12,7 @@ from btor2smt.model.errors import UnsupportedError
 from btor2smt.model.layout import lay_out, lay_out_as_read
 from btor2smt.model.limits import Limits
 from btor2smt.model.model import Model
+from btor2smt.transforms.fills import MOST_INDEX_BITS, with_fills_as_writes
 from btor2smt.transforms.one_induction import has_constant_array, one_inductive
 
 
@@ -45,17 +46,23 @@ class ForCerbtora:
     def __init__(self, model: Model, limits: Limits, renumber: bool = True) -> None:
         """Unless it may `renumber`, a witness is tied to the file's ids in any case."""
         self._model, self._limits = model, limits
-        self._layout = lay_out_as_read(model) or lay_out(model)
+        self._readable = with_fills_as_writes(model, over_inputs=False)
+        self._layout = lay_out_as_read(self._readable) or lay_out(self._readable)
         self._ids = self._layout.node_ids if renumber else model.ids
 
     def cut(self, property_id: str) -> bytes:
-        model = self._model.with_bads([self._model.bad_by_id[property_id]])
+        model = self._readable.with_bads([self._readable.bad_by_id[property_id]])
         return format_model(model, self._layout).encode(errors="replace")
 
     def witness(self, certificate: Certificate) -> bytes:
-        if has_constant_array(certificate.circuit):
-            raise UnsupportedError("Cerbtora cannot read an array whose 'init' is one word")
-        ids, circuit = self._ids, one_inductive(certificate, False, self._limits.max_nodes)
+        # As inputs, the free arrays are not among the states that a simple path compares.
+        circuit, ids = with_fills_as_writes(certificate.circuit, over_inputs=True), self._ids
+        if has_constant_array(circuit):
+            array = f"an array of over {MOST_INDEX_BITS} index bits whose 'init' is one word"
+            raise UnsupportedError(f"Cerbtora cannot read {array}")
+        circuit = one_inductive(
+            replace(certificate, circuit=circuit), False, self._limits.max_nodes
+        )
         circuit = _tied(circuit, self._model, lambda row: f"={ids[row]}")
         key = certificate.property_id if ids == self._model.ids else "b0"
         return format_certificate(Certificate(circuit, key)).encode()

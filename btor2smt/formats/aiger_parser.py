@@ -63,6 +63,8 @@ class AigerFile:
     def _header(self) -> list[int]:
         expected = "'aig' or 'aag' and the counts M I L O A [B C J F]"
         line = self._line(expected)
+        if b"\r" in line.strip():
+            raise self.error("found lines that end in CR alone, expected LF")
         words = line.split()
         if words[0] not in (b"aig", b"aag") or not 6 <= len(words) <= 10 or not _numeric(words[1:]):
             raise self.error(f"found {quoted(line)}, expected {expected}")

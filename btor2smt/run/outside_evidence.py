@@ -9,7 +9,7 @@ from btor2smt.exports.witness_circuits import ForCerbtora, ForCertifaiger
 from btor2smt.formats.aiger_witness import format_aiger_witness
 from btor2smt.formats.files import PathLike, make_folder, write_file
 from btor2smt.model.certificate import Certificate
-from btor2smt.model.errors import UnsupportedError
+from btor2smt.model.errors import ContradictionError, UnsupportedError
 from btor2smt.model.limits import DEFAULT_LIMITS, Limits
 from btor2smt.model.model import Model
 from btor2smt.model.verdict import PropertyResult, Verdict
@@ -76,7 +76,12 @@ class OutsideEvidence:
         options = Options(
             properties=keys, timeout=seconds, jobs=1, limits=self._limits, vacuity=False
         )
-        (found,) = verify(model.with_bads(model.bads), options, lineup=no_simple_path).properties
+        result = verify(model.with_bads(model.bads), options, lineup=no_simple_path)
+        (found,) = result.properties
+        if found.verdict is Verdict.VIOLATED:
+            raise ContradictionError(f"{found.id} has both a checked proof and a replayed trace")
+        if result.interrupted:
+            self._deadline = -math.inf
         return (found.verdict is Verdict.PROVED and found.certificate) or certificate
 
 
