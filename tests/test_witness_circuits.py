@@ -232,6 +232,19 @@ def test_a_small_fill_is_spelled_out_with_the_same_meaning(name):
     assert len({btor2smt.check(each, jobs=1)["b0"].depth for each in (model, cut)}) == 1
 
 
+@pytest.mark.parametrize("name", ["init_from_later_state", "init_from_input"])
+def test_cerbtora_reads_the_cut_of_a_lenient_model(tmp_path, name):
+    builder = Builder.extending(btor2smt.load(CONFORMANCE / f"{name}.btor2"))
+    builder.bad(builder.const(1, 0))
+    model = builder.build()
+    writer = ForCerbtora(model, DEFAULT_LIMITS)
+    (cut := tmp_path / "cut").write_bytes(writer.cut("b1"))
+    (witness := tmp_path / "witness").write_bytes(
+        writer.witness(least_depth(model, "b1", False, 1))
+    )
+    assert cerbtora_accepts(cut, witness)
+
+
 def test_what_cerbtora_cannot_read_is_named(tmp_path, caplog):
     model = btor2smt.parse(
         "1 sort bitvec 1\n2 sort bitvec 20\n3 sort array 2 1\n4 zero 1\n5 state 3\n6 init 3 5 4\n"

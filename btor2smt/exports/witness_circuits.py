@@ -12,8 +12,13 @@ from btor2smt.model.errors import UnsupportedError
 from btor2smt.model.layout import lay_out, lay_out_as_read
 from btor2smt.model.limits import Limits
 from btor2smt.model.model import Model
-from btor2smt.transforms.fills import MOST_INDEX_BITS, with_fills_as_writes
+from btor2smt.model.sorts import nesting
 from btor2smt.transforms.one_induction import has_constant_array, one_inductive
+from btor2smt.transforms.strict_inits import (
+    MOST_INDEX_BITS,
+    with_fills_as_writes,
+    with_strict_inits,
+)
 
 
 class ForCertifaiger:
@@ -46,7 +51,7 @@ class ForCerbtora:
     def __init__(self, model: Model, limits: Limits, renumber: bool = True) -> None:
         """Unless it may `renumber`, a witness is tied to the file's ids in any case."""
         self._model, self._limits = model, limits
-        self._readable = with_fills_as_writes(model, over_inputs=False)
+        self._readable = with_strict_inits(with_fills_as_writes(model))
         self._layout = lay_out_as_read(self._readable) or lay_out(self._readable)
         self._ids = self._layout.node_ids if renumber else model.ids
 
@@ -55,8 +60,9 @@ class ForCerbtora:
         return format_model(model, self._layout).encode(errors="replace")
 
     def witness(self, certificate: Certificate) -> bytes:
-        # As inputs, the free arrays are not among the states that a simple path compares.
-        circuit, ids = with_fills_as_writes(certificate.circuit, over_inputs=True), self._ids
+        if any(nesting(node.sort) > 1 for node in self._model.nodes):
+            raise UnsupportedError("Cerbtora's solver cannot read arrays of arrays")
+        circuit, ids = with_fills_as_writes(certificate.circuit), self._ids
         if has_constant_array(circuit):
             array = f"an array of over {MOST_INDEX_BITS} index bits whose 'init' is one word"
             raise UnsupportedError(f"Cerbtora cannot read {array}")

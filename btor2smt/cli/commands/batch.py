@@ -12,8 +12,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Annotated
 
 from btor2smt.cli.options import Engine, Json, Junit, RunFlags, Sizes, argument, option
-from btor2smt.cli.output import console, counted, printable, styled, warn
-from btor2smt.cli.report import show
+from btor2smt.cli.output import console, counted, printable, show, styled, warn
 from btor2smt.formats.files import make_folder, replacing, require_writable
 from btor2smt.model.errors import InputError
 from btor2smt.model.verdict import Result, Verdict
