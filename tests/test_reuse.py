@@ -25,7 +25,10 @@ module top (input logic clk, rst_n, go);
   logic [3:0] laps;
   always_ff @(posedge clk or negedge rst_n)
     if (!rst_n) begin token <= 1; laps <= 0; end
-    else if (go) begin token <= {token[4:0], token[5]}; if (token[5] && laps < 9) laps <= laps + 1; end
+    else if (go) begin
+      token <= {token[4:0], token[5]};
+      if (token[5] && laps < 9) laps <= laps + 1;
+    end
   always_comb a_apart : assert (!(token[0] && token[3]));
   always_comb a_early : assert (laps != 1);
 endmodule
@@ -182,19 +185,21 @@ def test_a_seeded_engine_builds_on_the_lemmas_that_still_hold(prove, tmp_path, r
     assert certify_proofs((model, model), ("b0",), [claim.proof], "sat").results
 
 
+ZERO = "9997 sort bitvec 1\n9998 zero 9997\n"
+# Each is a pattern, and what takes its place in every file.
 LIES = {
-    "cut short": lambda text: text[: len(text) // 2],
-    "empty": lambda text: "",
-    "binary": lambda text: "\0\xff" * 99,
-    "for the other property": lambda text: re.sub(r"\bb([01])\b", lambda m: f"b{1 - int(m[1])}", text),
-    "bits flipped": lambda text: re.sub(r"(?m)(?<= )[01]+(?=$| \S+[@#])", lambda m: m[0].translate({48: 49, 49: 48}), text),
-    "no invariant": lambda text: re.sub(r"(?m)^\d+ bad .*$", "", text),
-    "never fails": lambda text: re.sub(r"(?m)^(\d+) bad .*$", r"9998 sort bitvec 1\n9999 zero 9998\n\1 bad 9999", text),
-    "assumes false": lambda text: text + "9997 sort bitvec 1\n9998 zero 9997\n9999 constraint 9998\n",
-    "endless induction": lambda text: text.replace("induction 1", "induction 1" + "0" * 15),
-    "odd labels": lambda text: re.sub(r"labels 1 .*", 'labels 1 {"properties":[],"variables":7}', text),
-    "crossed labels": lambda text: text.replace("token", "@").replace("laps", "token").replace("@", "laps"),
-}  # fmt: skip
+    "cut short": (r"(?s)(.{150}).*", r"\1"),
+    "empty": (r"(?s).+", ""),
+    "binary": (r"\d", "\0\xff"),
+    "for the other property": (r"\bb([01])\b", lambda found: f"b{1 - int(found[1])}"),
+    "bits flipped": (r"(?m)[01](?=$| \S+[@#])", lambda found: str(1 - int(found[0]))),
+    "no invariant": (r"(?m)^\d+ bad .*$", ""),
+    "never fails": (r"(?m)^\d+ bad .*$", f"{ZERO}9999 bad 9998"),
+    "assumes false": (r"(?m)^\d+ bad .*$", rf"\g<0>\n{ZERO}9999 constraint 9998"),
+    "endless induction": ("induction 1", "induction 1" + "0" * 15),
+    "odd labels": (r"labels 1 .*", 'labels 1 {"properties":[],"variables":7}'),
+    "crossed labels": ("token|laps", lambda found: "laps" if found[0] == "token" else "token"),
+}
 
 
 @pytest.mark.parametrize("lie", LIES)
@@ -204,7 +209,7 @@ def test_a_damaged_or_lying_folder_changes_no_verdict(prove, tmp_path, lie):
     shutil.copy("old/b1.wit", "old/b0.wit")
     (tmp_path / "old" / "b7.wit").mkdir()
     for path in filter(lambda path: path.is_file(), (tmp_path / "old").iterdir()):
-        path.write_text(LIES[lie](path.read_text()))
+        path.write_text(re.sub(*LIES[lie], path.read_text()))
     again = prove(RING, *RESET, "--reuse", "old")
     for field in ("verdict", "depth", "shortest"):
         assert column(again, field) == column(honest, field)

@@ -124,4 +124,4 @@ def test_the_page_leads_from_unknown_to_a_proof(shell):  # noqa: F811
             continue
         for line in text.splitlines():
             assert line in done.stdout, done.stdout + done.stderr
-    assert codes == [3, 0, 0, 0, 0]
+    assert codes == [3, 0, 0, 0]

@@ -8,12 +8,12 @@ from collections.abc import Callable, Generator, Iterator
 from btor2smt.engines.bmc import bmc
 from btor2smt.engines.events import Board, Event, Inductive, Unroll, Working, ids
 from btor2smt.engines.rounds import Constraints
+from btor2smt.engines.sweeping import failing_step
 from btor2smt.model.graph import cone
 from btor2smt.model.model import Model, Statement
 from btor2smt.solving.paths import Condition
 from btor2smt.transforms.proofs import Proof
 
-_EFFORT_A_FRAME = 2.0
 _SPENT_GOALS = 20_000  # properties in all earlier queries; past it, a new solver is cheaper
 
 
@@ -56,15 +56,16 @@ class _Step:
             self._spent += len(bads)
             self._constraints.require_through(depth)
             lemmas = {self._safe([b], depth + 1): b for b in self._board.assumable(cluster)}
-            used: dict[str, Statement] = {}
-            if failing := self._failing(bads, lemmas, depth, used):
+            given, core = [self._safe(bads, depth), *lemmas], set[Condition]()
+            if failing := {*ids((yield from failing_step(self._paths, bads, given, depth, core)))}:
                 bads = [bad for bad in bads if bad.id not in failing]
                 yield Working(depth)
                 continue
-            lines = (*bads, *used.values(), *self._model.constraints)
+            used = [lemma for condition, lemma in lemmas.items() if condition in core]
+            lines = (*bads, *used, *self._model.constraints)
             rows = cone(self._model, [line.node for line in lines])
             proof = Proof(self._states.intersection(rows), depth, goals=ids(bads))
-            return Inductive(ids(bads), proof, assumed=tuple(used))
+            return Inductive(ids(bads), proof, assumed=ids(used))
         return None
 
     def _renew(self) -> None:
@@ -76,30 +77,3 @@ class _Step:
         return paths.negated(
             paths.any_of([paths.bit(b.node, f) for b in bads for f in range(frames)])
         )
-
-    def _failing(
-        self,
-        bads: list[Statement],
-        lemmas: dict[Condition, Statement],
-        depth: int,
-        used: dict[str, Statement],
-    ) -> set[str]:
-        """Some that fail the step, or one too hard to decide. `used` gains the lemmas needed."""
-        paths, hypothesis, parts = self._paths, self._safe(bads, depth), [bads]
-        while parts:
-            part = parts.pop()
-            goal = paths.any_of([paths.bit(bad.node, depth) for bad in part])
-            if paths.is_false(goal):
-                continue
-            answer = paths.solve([hypothesis, *lemmas, goal], _EFFORT_A_FRAME * depth)
-            if answer:
-                return {bad.id for bad in bads if paths.holds(paths.bit(bad.node, depth))}
-            if answer is False:
-                used |= {
-                    lemmas[c].id: lemmas[c] for c in (paths.core() if lemmas else ()) if c in lemmas
-                }
-            elif len(part) == 1:
-                return {part[0].id}
-            else:
-                parts += part[len(part) // 2 :], part[: len(part) // 2]
-        return set()

@@ -28,7 +28,7 @@ class HeadStart:
     ) -> None:
         self._pool, self._searchers, self.workers = pool, searchers, list[Worker]()
         # At most this much of a short timeout goes to evidence that may be stale.
-        self._most = math.inf if options.timeout is None else options.timeout / 4
+        self._most = math.inf if options.timeout is None else options.timeout / 3
         self._end = min(_FOR_PROOFS if options.bound is None else _FOR_A_BOUND, self._most)
         self._most = self._most if options.bound is None else min(self._most, _FOR_PROOFS)
         self._wants_rival = False
@@ -40,9 +40,13 @@ class HeadStart:
                 self._add(REUSE)
                 self._wants_rival = options.bound is None and options.cores > 1
 
+    @property
+    def is_at_work(self) -> bool:
+        return bool(self.workers) and not self.workers[0].stopped
+
     def is_over(self) -> bool:
         """Once a check proves slow, the other solver races it on a second core."""
-        if not self.workers or self.workers[0].stopped:
+        if not self.is_at_work:
             return True
         if self._wants_rival and self._pool.seconds > _RIVAL_AFTER:
             self._wants_rival = False

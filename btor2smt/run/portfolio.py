@@ -151,6 +151,7 @@ class _Portfolio:
                 return "another property failed first"
             if self._certifiers.idle and all(w is self.vacuity.worker for w in pool.active):
                 return "; ".join(self._stops) or "no engine could settle it"
+            self.vacuity.hurry(self._reuse.is_at_work)
             self.last_call.start_if_due()
             for worker, message in pool.exchange():
                 self._handle(worker, message)

@@ -10,7 +10,7 @@ from btor2smt.run.options import Options
 from btor2smt.run.pool import Pool, Worker
 from btor2smt.solving.paths import open_paths
 
-_SHARE, _DELAY = 0.3, 0.2
+_SHARE, _URGENT, _DELAY = 0.3, 60.0, 0.2
 _ENOUGH_FOR_A_PROOF = 20  # frames; a test that ends short of them draws a warning
 _DEEPEST_FOR_A_PROOF = 4095
 _WAIT_FOR_ENOUGH, _WAIT_FOR_MORE = 10.0, 0.5  # least seconds after the last verdict
@@ -38,6 +38,14 @@ class VacuityTest:
             self._reached = finding.depth
         else:
             self._dead_end = finding
+
+    def hurry(self, is_urgent: bool) -> None:
+        """Beside the check of a reused proof, or the run would wait for this test after it."""
+        if is_urgent and self._reached < self._enough:
+            if self.worker.share != _URGENT:
+                self.worker.share, self.worker.served = _URGENT, 0.0
+        else:
+            self.worker.share = _SHARE
 
     def finish(self) -> None:
         """Give the test the cores for a while, now that the engines are done."""

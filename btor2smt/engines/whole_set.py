@@ -1,0 +1,46 @@
+"""k-induction on all of a cluster's properties or none, as their author meant them to hold.
+
+Nothing is ever dropped, so the hypotheses are facts, and a depth that fails costs one easy query.
+"""
+
+from collections.abc import Iterator
+
+from btor2smt.engines.events import Board, Event, Inductive, Unroll, Working, ids
+from btor2smt.engines.rounds import Constraints
+from btor2smt.engines.sweeping import failing_step
+from btor2smt.model.graph import cone
+from btor2smt.model.model import Model, Statement
+from btor2smt.solving.paths import Paths
+from btor2smt.transforms.proofs import Proof
+
+
+def whole_set(model: Model, unroll: Unroll, board: Board, seed: int) -> Iterator[Event]:
+    """The largest cluster comes first. A violated property leaves, and the search starts again."""
+    for cluster in sorted(board.clusters(model), key=len, reverse=True):
+        while len(members := [bad for bad in cluster if bad.id not in board.violated]) > 1:
+            if any(map(board.provable, members)):
+                yield from _climb(unroll(model, initialised=False), board, members)
+            if board.violated.isdisjoint(ids(members)):
+                break
+
+
+def _climb(paths: Paths, board: Board, members: list[Statement]) -> Iterator[Event]:
+    model, constraints = paths.model, Constraints(paths)
+    goals, lemmas, depth, held = members, list[Statement](), 1, 0
+    while board.violated.isdisjoint(ids(members)) and any(map(board.provable, goals)):
+        yield Working(depth)
+        constraints.require_through(depth)
+        for frame in range(held, depth):
+            paths.require(paths.negated(paths.any_of([paths.bit(b.node, frame) for b in members])))
+        held = depth
+        for lemma in lemmas:
+            paths.require(paths.negated(paths.bit(lemma.node, depth)))
+        if not (failing := (yield from failing_step(paths, goals, (), depth, set()))):
+            rows = cone(model, [line.node for line in (*members, *model.constraints)])
+            proof = Proof(frozenset(model.states).intersection(rows), depth, goals=ids(goals))
+            yield Inductive(ids(goals), proof, depth - 1, ids(lemmas))
+            return
+        if len(proved := board.assumable(failing)) == len(failing):
+            lemmas, goals = lemmas + proved, [bad for bad in goals if bad not in proved]
+        else:
+            depth += 1 + depth // 5
