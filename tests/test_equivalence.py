@@ -63,6 +63,7 @@ def verdicts(done):
         ("memory memory_forgetful", 1),
         ("memory memory_forgetful -k 0", 0),
         ("x_case x_default", 0),
+        ("x_case x_inverted", 3),
         ("x_case x_resolved", 1),
         ("x_resolved x_case", 1),
         ("x_twice x_once", 1),
@@ -173,3 +174,8 @@ def test_inputs_with_no_name_match_by_position(cli, tmp_path):
         (tmp_path / f"{name}.btor2").write_text(lines)
     assert cli("equiv", tmp_path / "ab.btor2", tmp_path / "ab.btor2").code == 0
     assert cli("equiv", tmp_path / "ab.btor2", tmp_path / "ba.btor2").code == 1
+
+
+def test_timeout_leaves_outputs_unknown(pair):
+    done = pair("memory", "memory_renamed", "--timeout", 0, "--json")
+    assert (done.code, "timeout" in done.out) == (3, True)

@@ -8,13 +8,16 @@ import pytest
 import btor2smt
 from btor2smt.checker.judge import judge
 from btor2smt.equivalence.behaviour import by_behaviour
+from btor2smt.equivalence.cells import with_like_storage
 from btor2smt.equivalence.correspondence import Hints
 from btor2smt.equivalence.miter import Miter
 from btor2smt.equivalence.pairing import Pairing, by_name
 from btor2smt.equivalence.sides import Side
 from btor2smt.equivalence.workers import lineup
 from btor2smt.expressions.statements import extend
+from btor2smt.model.builder import Builder
 from btor2smt.model.trace import Trace
+from btor2smt.transforms.memories import array_sorts
 from tests.support.cases import SCALE
 from tests.support.exhaustive import shortest_violations
 from tests.support.inline import run_engine, worker
@@ -91,8 +94,39 @@ def test_all_that_the_new_workers_say_is_true(seed):
     truth = shortest_violations(miter.model)
     ic3 = worker("ic3", "sat", register_bits=8)
     rows = lineup(Hints(miter.twins(), miter.resetting, 1 + seed % 2), [replace(ic3, name="ic3")])
-    for row in (rows[0], rows[-1]):
+    for row in (rows[0], *rows[-2:]):
         for key, evidence in run_engine(miter.model, row, 100)[1].items():
             assert isinstance(evidence, Trace) == (truth[key] is not None)
             if not isinstance(evidence, Trace):
                 assert judge(miter.model, evidence[0], "z3")
+
+
+def test_cells_keep_what_a_memory_can_do():
+    models = [machine(4000 + seed) for seed in range(40 * SCALE)]
+    plain = next(model for model in models if not array_sorts(model))
+    split = [(model, with_like_storage(model, plain)[0]) for model in models]
+    split = [(model, cells) for model, cells in split if cells is not model]
+    assert split
+    for model, cells in split:
+        assert not array_sorts(cells)
+        assert all(can_do_the_same(model, cells, name) for name in "pq")
+
+
+def choices_of_x(seed):
+    random, builder = Random(seed), Builder()
+    ports, unknowns = (
+        [builder.input(1, name) for name in "ab"],
+        [builder.input(1) for _ in range(4)],
+    )
+    pool = ports + unknowns
+    for _ in range(3):
+        pool.append(builder.op("ite", random.choice(pool[:3]), *random.sample(pool[1:], 2)))
+    builder.output(builder.op("concat", pool[-1], random.choice(pool)), "p")
+    return builder.build()
+
+
+def test_one_x_a_choice_keeps_what_a_side_can_do():
+    sides = [(model, Side("old", model).model) for model in map(choices_of_x, range(100 * SCALE))]
+    changed = [(model, normal) for model, normal in sides if model.nodes != normal.nodes]
+    assert changed
+    assert all(can_do_the_same(model, normal, "p") for model, normal in changed)

@@ -84,7 +84,7 @@ class _Matcher:
         effect = self._effects(groups, leaders)
 
         def home(wire: Wire) -> Hashable:
-            return leaders.get(wire, wire) if wire[0] in self._states else self._kind(wire)
+            return leaders.get(wire, wire) if wire[0] in self._states else (self._kind(wire),)
 
         def by_effect(whole: bool, exact: bool) -> _Key:
             def key(wire: Wire) -> Hashable:

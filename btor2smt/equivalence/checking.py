@@ -64,7 +64,7 @@ class Equivalence:
         self.miter = Miter(*sides, self._pairing.ties, zeroed)
 
     def compare(self, watcher: Watcher = UNWATCHED) -> Comparison:
-        loose = self._pairing.unpaired(*self._sides, or_guessed=True)
+        loose = self._pairing.unpaired(*self._sides, or_unsure=True)
         has_doubts, options = (
             self._terms.unknowns == "paired" and any(loose.values()),
             self._limited(),

@@ -20,8 +20,10 @@ class Pairing:
     by_behaviour: set[Wire] = field(default_factory=set)
     guessed: set[Wire] = field(default_factory=set)  # by little more than their order
 
-    def unpaired(self, old: Side, new: Side, or_guessed: bool = False) -> dict[Side, set[Wire]]:
-        ties = {n: o for n, o in self.ties.items() if not (or_guessed and n in self.guessed)}
+    def unpaired(self, old: Side, new: Side, or_unsure: bool = False) -> dict[Side, set[Wire]]:
+        """An `x` is never sure of its counterpart, which may be its complement."""
+        unsure = self.guessed | {wire for wire in self.by_behaviour if not new.is_state(wire[0])}
+        ties = {n: o for n, o in self.ties.items() if not (or_unsure and n in unsure)}
         return {old: set(old.unknowns()) - set(ties.values()), new: set(new.unknowns()) - set(ties)}
 
 

@@ -79,7 +79,8 @@ class Side:
         """An unknown by its name, or by the nearest signal that it reaches."""
         if names := self._aliases.get(row):
             return names[0].rstrip("?:")
-        return f"x in {self._readers[row]}" if row in self._readers else self.model.label(row)
+        what = "a register" if self.is_state(row) else "x"
+        return f"{what} in {self._readers[row]}" if row in self._readers else self.model.label(row)
 
     def _roots(self) -> list[int]:
         shown = [node for wires in self.outputs.values() for node in {node for node, _ in wires}]
@@ -113,16 +114,14 @@ class Side:
     @cached_property
     def _readers(self) -> dict[int, str]:
         model = self.model
-        loaded = {
-            value: self._aliases[state][0].rstrip("?:")
-            for equations in (model.init, model.next)
-            for state, value in equations.items()
-            if state in self._aliases
-        }
-        found = loaded | {port.node: port.name for port in model.signal_ports}
-        for row in sorted(range(len(model.nodes)), reverse=True):
-            for arg in model.nodes[row].args if row in found else ():
-                found.setdefault(arg, found[row])
+        found = {port.node: port.name for port in model.signal_ports}
+        found |= {row: self.describe(row) for row in model.states if row in self._aliases}
+        for row in (queue := list(found)):
+            loads = (each[row] for each in (model.init, model.next) if row in each)
+            for source in (*model.nodes[row].args, *loads):
+                if source not in found:
+                    found[source] = found[row]
+                    queue.append(source)
         return found
 
     def _find_declared_ports(self) -> None:

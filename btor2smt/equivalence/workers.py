@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from btor2smt.engines.events import Board, Inductive, Unroll, Violated, Working, ids
 from btor2smt.equivalence.correspondence import Correspondence, Hints, Invariant
@@ -15,7 +15,7 @@ from btor2smt.run.workers import Engine, Strategy
 CORRESPONDENCE = Engine("correspondence", f"{__name__}:correspondence")
 
 _FOLLOWERS = ("ic3", "kind-conjunction", "kind")
-_HEAD_START, _SHARE_OF_THE_REST = 0.3, 0.5
+_HEAD_START, _SHARE_OF_THE_REST, _SHARE_OF_BMC = 0.3, 0.5, 4.0
 
 
 class _Stage(NamedTuple):
@@ -30,22 +30,36 @@ _SIGNALS = (_Stage(0.2, signals=True), _Stage(4, signals=True), _Stage(80, signa
 
 def lineup(hints: Hints, usual: list[Strategy]) -> list[Strategy]:
     """Correspondence goes first, and some provers get a double that runs on the merged model."""
-    own = Strategy(
-        "correspondence", CORRESPONDENCE, options={"hints": hints}, solver="sat", reduced=False
-    )
 
-    def double(row: Strategy) -> Strategy:
-        options = {"hints": hints, "then": row}
-        return replace(
-            own, name=f"{own.name}-{row.name}", options=options, delay=1, share=row.share
-        )
+    def row(
+        name: str, stages: tuple[_Stage, ...], then: Strategy | None = None, **claim: Any
+    ) -> Strategy:
+        options = {"hints": hints, "stages": stages, "then": then}
+        return Strategy(name, CORRESPONDENCE, options=options, solver="sat", reduced=False, **claim)
 
-    def held_back(row: Strategy) -> Strategy:
-        share, delay = row.share * _SHARE_OF_THE_REST, row.delay + _HEAD_START
-        return row if row.name == "bmc" else replace(row, share=share, delay=delay, pace=1)
+    def beside(other: Strategy) -> Strategy:
+        """Where registers do not correspond, a bug is the likeliest cause."""
+        if other.name == "bmc":
+            return replace(other, share=max(other.share, _SHARE_OF_BMC))
+        share, delay = other.share * _SHARE_OF_THE_REST, other.delay + _HEAD_START
+        return replace(other, share=share, delay=delay, pace=min(other.pace, _SHARE_OF_THE_REST))
 
-    doubles = [double(row) for row in usual if row.name in _FOLLOWERS]
-    return [replace(own, share=1.5, sprint=15, pace=8), *map(held_back, usual), *doubles]
+    followers = [other for other in usual if other.name in _FOLLOWERS]
+    return [
+        row("correspondence", _REGISTERS, share=1.5, sprint=15, pace=8),
+        *map(beside, usual),
+        row("correspondence-signals", _SIGNALS, share=0.7, delay=0.2),
+        *(
+            row(
+                f"correspondence-{f.name}",
+                _REGISTERS[-1:],
+                f,
+                share=f.share * _SHARE_OF_THE_REST,
+                delay=0.6,
+            )
+            for f in followers
+        ),
+    ]
 
 
 def correspondence(
@@ -54,12 +68,13 @@ def correspondence(
     board: Board,
     seed: int,
     hints: Hints,
-    then: Strategy | None = None,
+    stages: tuple[_Stage, ...],
+    then: Strategy | None,
 ) -> Iterator[object]:
     """Prove outputs from wires that agree. With `then`, merge the registers and run that row."""
     finder, claimed = Correspondence(model, hints, seed), set[str]()
     invariant, resetting = Invariant({}, {}), hints.resetting
-    for stage in _REGISTERS[-1:] if then else _REGISTERS + _SIGNALS:
+    for stage in stages:
         finder.effort = stage.effort
         groups = finder.hinted() if stage.hinted else finder.any_wires(stage.signals)
         for after_reset in (False, True) if resetting is not None else (False,):

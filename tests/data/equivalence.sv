@@ -89,6 +89,9 @@ endmodule
 module x_resolved (input [1:0] s, input [3:0] a, b, output [3:0] o);
   assign o = s[0] ? b : a;
 endmodule
+module x_inverted (input [1:0] s, input [3:0] a, b, output [3:0] o);
+  assign o = ~(s[1] ? 4'bx : ~(s[0] ? b : a));
+endmodule
 module x_twice (input s, output o, p);
   assign o = s ? 1'bx : 1'b0, p = o ^ (s ? 1'bx : 1'b0);
 endmodule
