@@ -414,3 +414,14 @@ def test_signal_may_be_named_like_an_unnamed_node(lowered):
     wires = ", ".join(f"n{number} = d" for number in range(30))
     model = lowered(module(f"wire [3:0] {wires}, floating = 'x;"))
     assert {model.aliased(model.find(f"n{number}")) for number in range(30)} == {model.find("d")}
+
+
+def test_each_element_of_an_array_of_interface_ports_has_its_own_name(cli, tmp_path):
+    (design := tmp_path / "ports.sv").write_text("""
+        interface link; logic v; endinterface
+        module top(link up [2], link down [1:0][3:2]);
+          always @* assert (!(up[0].v && !up[1].v && down[1][2].v && !down[0][3].v));
+        endmodule
+    """)
+    for name, can_fail in (("up[0]", 1), ("up[1]", 0), ("down[1][2]", 1), ("down[0][3]", 0)):
+        assert cli("check", design, "-k", 0, "--assume", f"{name}.v").code == can_fail

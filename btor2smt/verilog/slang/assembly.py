@@ -221,9 +221,10 @@ class _Assembly:
         ports = [signal for signal in self._signals if signal.source is Source.PORT]
         emitter.emit(self.resolver.resolve(t) for port in ports for _, t in self._named_words(port))
         nodes = {name: emitter.name(term, name) for name, term in self._words}
+        at_ports = tuple(f"{path}." for path in netlist.interfaces.values())
         for signal in self._signals:
             is_driven = bool(signal.drivers or signal.ports or signal.initial)
-            if signal.is_output or (is_driven and signal.name.startswith(netlist.interfaces)):
+            if signal.is_output or (is_driven and signal.name.startswith(at_ports)):
                 for name, _ in self._named_words(signal):
                     builder.statement("output", [nodes[name]], name)
         checks: list[tuple[str, Check]] = []

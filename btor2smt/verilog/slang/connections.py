@@ -113,6 +113,21 @@ def connect(netlist: Netlist, scope: Scope, instance: Any, is_top: bool) -> None
             continuous.drive(run, [inside], terms.const(inside.width, level), line, Strength.PULL)
 
 
+def name_interfaces(netlist: Netlist, top: Any) -> None:
+    """Those at the top's ports. slang gives all elements of such an array one path."""
+
+    def name(symbol: Any, path: str) -> None:
+        if symbol.kind is SymbolKind.InstanceArray:
+            for index, element in enumerate(symbol.elements, symbol.range.lower):
+                name(element, f"{path}[{index}]")
+        else:
+            netlist.interfaces[symbol.body] = path
+
+    for port in top.body.portList:
+        if port.kind is SymbolKind.InterfacePort and port.connection[0] is not None:
+            name(port.connection[0], port.name)
+
+
 def _note_top_ports(run: Execution, top: Any) -> None:
     netlist = run.netlist
     for port, _ in _ports(top, True):
@@ -121,12 +136,6 @@ def _note_top_ports(run: Execution, top: Any) -> None:
         if port.name and port.name != signal.name:
             known = f"the port {quoted(port.name)} goes by the name of its signal"
             netlist.warn(signal.line, f"{known}, {quoted(signal.name)}")
-    for port in top.body.portList:
-        if port.kind is SymbolKind.InterfacePort:
-            netlist.interfaces += (f"{port.name}.",)
-            if port.declaredRange:
-                alike = f"the signals of all elements of {quoted(port.name)} are named alike"
-                netlist.warn(netlist.locations.of(port), alike)
 
 
 def free_outputs(netlist: Netlist, instance: Any) -> list[Signal]:

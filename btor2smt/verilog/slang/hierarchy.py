@@ -85,6 +85,8 @@ def survey(netlist: Netlist, root: Any, request: Request) -> Hierarchy:
             elif kind in _NESTED or kind is Kind.StatementBlock:
                 walk(scope, member, depth)
 
+    for top in tops[:1]:
+        connections.name_interfaces(netlist, top)
     walk(Scope(root, "", ""), tops, 0)
     return hierarchy
 

@@ -260,7 +260,7 @@ class Netlist:
         self.dormant: list[Term] = []  # what `always @*` computes: it sleeps until a change
         self.rival_clocks: list[tuple[Clock, list[Term], Line]] = []
         self.black_boxes: tuple[str, ...] = ()  # how the paths inside them begin
-        self.interfaces: tuple[str, ...] = ()  # how the paths in the top's interface ports begin
+        self.interfaces: dict[Any, str] = {}  # the path of each at a port of the top, by its body
         self.delays: list[Line] = []  # those that were ignored
         self.clocking_blocks: dict[tuple[Any, str], Any] = {}  # by scope, and default or global
         self.default_disables: dict[Any, Any] = {}  # by scope: slang's expression, or None

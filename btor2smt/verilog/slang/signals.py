@@ -41,6 +41,9 @@ def signal_of(netlist: Netlist, symbol: Any) -> Signal:
 def path_of(netlist: Netlist, symbol: Any) -> str:
     """A symbol's hierarchical name, without the top."""
     path: str = symbol.hierarchicalPath
+    scope = symbol.parentScope if netlist.interfaces else None
+    if scope is not None and (element := netlist.interfaces.get(scope.containingInstance)):
+        return f"{element}.{path.partition('.')[2]}"
     top = f"\\{netlist.top} " if path.startswith("\\") else netlist.top
     return "" if path == top else path.removeprefix(f"{top}.")
 
