@@ -1,14 +1,14 @@
 // Finds a word's parity, a bit in each enabled cycle, and stops once no 1 is left.
 // It is correct, but its proof needs help: docs/stuck.md gives it.
-module parity (
-    input  logic        clk,
-    input  logic        load,
-    input  logic        enable,
-    input  logic [31:0] word,
-    output logic        done,
-    output logic        odd = 0
+module parity #(parameter WIDTH = 32) (
+    input  logic             clk,
+    input  logic             load,
+    input  logic             enable,
+    input  logic [WIDTH-1:0] word,
+    output logic             done,
+    output logic             odd = 0
 );
-  logic [31:0] rest = 0;
+  logic [WIDTH-1:0] rest = 0;
   logic [15:0] words_seen = 0;
 
   assign done = rest == 0;

@@ -2,18 +2,23 @@
 
 import re
 import shutil
+from contextlib import suppress
 from random import Random
 
 import pytest
 
 import btor2smt
-from btor2smt.engines.events import Board, Inductive
+from btor2smt.engines.events import Board, Inductive, SafeUpTo
+from btor2smt.formats.certificate import format_certificate
 from btor2smt.formats.earlier import evidence_files
+from btor2smt.model.errors import UnsupportedError
 from btor2smt.run import reuse, seeded
 from btor2smt.run.certifiers import certify_proofs
-from btor2smt.run.messages import Seeds
+from btor2smt.run.messages import Rejected, Seeds
 from btor2smt.run.options import Options
 from btor2smt.run.workers import SEEDED, with_solver
+from btor2smt.transforms.proofs import Proof
+from btor2smt.transforms.witness import witness_circuit
 from tests.support.cases import COUNTER, DESIGNS, ROOT, SCALE
 from tests.support.exhaustive import shortest_violations
 from tests.support.generate import tiny_model
@@ -159,30 +164,52 @@ class Collector(list):
         return []
 
 
+def seeds_for(model, folder):
+    said, board = Collector(), Board(dict.fromkeys(model.bad_by_id, 99))
+    reuse.work(said, model, (model, model), evidence_files(folder), Options(), board, False)
+    return next((message for message in said if isinstance(message, Seeds)), None)
+
+
+def seeded_findings(model, row, seeds):
+    said = Collector()
+    with suppress(UnsupportedError):  # IC3 leaves some memories out
+        seeded.work(said, model, with_solver(row, "sat"), Board({"b0": 8}), 0, seeds)
+    return said
+
+
 @pytest.mark.parametrize("row", SEEDED, ids=lambda row: row.name)
 def test_a_seeded_engine_builds_on_the_lemmas_that_still_hold(prove, tmp_path, row):
     prove(RING, *RESET, "--engine", "ic3", "-o", "old")
     (tmp_path / "top.sv").write_text(re.sub("always_comb a_apart.*", DELAYED, RING))
     model = btor2smt.load_verilog(["top.sv"], reset="!rst_n")
-    model, board, said = model.with_bads(model.bads[:1]), Board({"b0": 99}), Collector()
-    reuse.work(said, model, (model, model), evidence_files("old"), Options(), board, False)
-    (seeds,) = said
-    assert isinstance(seeds, Seeds)
-
-    class FoundError(Exception):
-        pass
-
-    def send(finding):
-        if isinstance(finding, Inductive):
-            raise FoundError(finding)
-
-    said.send = send
-    with pytest.raises(FoundError) as found:
-        seeded.work(said, model, with_solver(row, "sat"), board, 0, seeds)
-    (claim,) = found.value.args
+    model = model.with_bads(model.bads[:1])
+    seeds = seeds_for(model, "old")
+    (claim,) = (each for each in seeded_findings(model, row, seeds) if isinstance(each, Inductive))
     assert claim.assumed == ()
     assert len(claim.proof.lemmas.bads) >= len(seeds.invariant.lemmas.bads) > 0
     assert certify_proofs((model, model), ("b0",), [claim.proof], "sat").results
+
+
+def test_seeded_engines_agree_with_exhaustive_search(tmp_path):
+    """The old lemmas are random, so some hold and some do not."""
+    seeded_runs = 0
+    for number in range(60 * SCALE):
+        model = tiny_model(number, 6)
+        guesses = Proof(frozenset(model.states), goals=tuple(model.bad_by_id)[1:])
+        certificate = format_certificate(witness_circuit(model, "b1", [guesses]))
+        (tmp_path / "b1.cert.btor2").write_text(certificate)
+        model = model.with_bads(model.bads[:1])
+        if not (seeds := seeds_for(model, tmp_path)):
+            continue
+        seeded_runs, depth = seeded_runs + 1, shortest_violations(model)["b0"]
+        for finding in (each for row in SEEDED for each in seeded_findings(model, row, seeds)):
+            assert not isinstance(finding, Rejected)
+            if isinstance(finding, SafeUpTo):
+                assert depth is None or finding.depth < depth
+            elif isinstance(finding, Inductive) and (depth is None or depth > finding.base):
+                assert depth is None
+                assert certify_proofs((model, model), ("b0",), [finding.proof], "sat").results
+    assert seeded_runs > 10
 
 
 ZERO = "9997 sort bitvec 1\n9998 zero 9997\n"

@@ -1,5 +1,6 @@
 """An `unknown` from `prove` says where induction fails."""
 
+import re
 from itertools import pairwise
 
 import pytest
@@ -123,5 +124,8 @@ def test_the_page_leads_from_unknown_to_a_proof(shell):  # noqa: F811
             codes.append(done.returncode)
             continue
         for line in text.splitlines():
-            assert line in done.stdout, done.stdout + done.stderr
+            # Only the safe depth and the seconds depend on the machine.
+            assert re.sub(r"(?<=frames 0\.\.)\d+$|[\d.]+ s\.$", "", line) in done.stdout, (
+                done.stdout + done.stderr
+            )
     assert codes == [3, 0, 0, 0]

@@ -51,8 +51,13 @@ def evidence_files(folder: str) -> list[Path]:
         return []
 
 
-def old_proofs(model: Model, files: list[Path], limits: Limits) -> Iterator[OldProof]:
-    """One for all the files that differ in their first line alone."""
+def old_proofs(
+    model: Model, original: Model, files: list[Path], limits: Limits
+) -> Iterator[OldProof]:
+    """One for all the files that differ in their first line alone.
+
+    `model` may extend `original` by monitors. Ids that have no label are the original's.
+    """
     groups: dict[bytes, dict[str, Path]] = {}
     for path in (path for path in files if path.suffix == ".btor2"):
         with suppress(*_UNREADABLE):
@@ -68,7 +73,7 @@ def old_proofs(model: Model, files: list[Path], limits: Limits) -> Iterator[OldP
             certificate = parse_certificate(body, limits=limits)
             labels = labels or _saved_model_labels(next(iter(paths.values())), limits)
             keys = (bads.get(labels.properties.get(key, " "), key) for key in paths)
-            variables = _counterparts(certificate.circuit, labels, model, rows)
+            variables = _counterparts(certificate.circuit, labels, model, rows, original)
             yield OldProof(certificate, tuple(keys), variables, labels.checker)
 
 
@@ -82,12 +87,12 @@ def _saved_model_labels(certificate: Path, limits: Limits) -> Labels:
 
 
 def _counterparts(
-    circuit: Model, labels: Labels, model: Model, rows: Mapping[str, int]
+    circuit: Model, labels: Labels, model: Model, rows: Mapping[str, int], original: Model
 ) -> dict[int, int]:
     """By key; then by id, which also finds a register that was only renamed."""
     ties = {row: name[1:] for row, name in circuit.names.items() if name.startswith("=")}
     by_key = [(row, rows.get(labels.variables.get(tie, ""))) for row, tie in ties.items()]
-    by_id = [(row, model.variable_by_id.get(tie)) for row, tie in ties.items()]
+    by_id = [(row, original.variable_by_id.get(tie)) for row, tie in ties.items()]
     found: dict[int, int] = {}
     taken: set[int] = set()
     for row, own in by_key + by_id:

@@ -51,7 +51,7 @@ def work(
         for run in old_runs(original, files, options.limits):
             for refuted in _replayed(simulator, original, run, board):
                 channel.send(refuted)
-    if old := list(old_proofs(whole, files, options.limits)):
+    if old := list(old_proofs(whole, original, files, options.limits)):
         proofs = _Proofs(channel, problem, models, options, board, old)
         proofs.try_as_they_are(is_rival)
         if not is_rival:
