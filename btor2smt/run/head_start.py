@@ -29,7 +29,7 @@ class HeadStart:
         self._pool, self._searchers, self.workers = pool, searchers, list[Worker]()
         # At most this much of a short timeout goes to evidence that may be stale.
         self._most = math.inf if options.timeout is None else options.timeout / 3
-        self._end = min(_FOR_PROOFS if options.bound is None else _FOR_A_BOUND, self._most)
+        self._wait, self._since = _FOR_PROOFS if options.bound is None else _FOR_A_BOUND, 0.0
         self._most = self._most if options.bound is None else min(self._most, _FOR_PROOFS)
         self._wants_rival = False
         if options.reuse and not options.cross_check:
@@ -51,7 +51,11 @@ class HeadStart:
         if self._wants_rival and self._pool.seconds > _RIVAL_AFTER:
             self._wants_rival = False
             self._add(REUSE_RIVAL)
-        return self._pool.seconds > self._end
+        return self._pool.seconds > min(self._since + self._wait, self._most)
+
+    def note_success(self) -> None:
+        """The engines go on waiting while certificates keep passing."""
+        self._since = self._pool.seconds
 
     def _add(self, row: Strategy) -> None:
         arguments = row.engine.entry, *self._arguments, row is REUSE_RIVAL

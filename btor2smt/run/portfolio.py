@@ -237,6 +237,7 @@ class _Portfolio:
             case Certified(ticket):
                 self._conclude(self._certifiers.conclude(worker, ticket), message)
             case Reused(event, results):
+                self._reuse.note_success()
                 claim = Claim(self._searchers[worker], event)
                 for ledger in self._touch(event.property_ids):
                     ledger.note_claim(claim)

@@ -4,7 +4,7 @@ An engine's claim that the gate refutes is a contradiction. Evidence that it ref
 so this worker asks the gate itself, and reports nothing but what has passed.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -44,7 +44,7 @@ def work(
     board: Board,
     is_rival: bool,
 ) -> None:
-    """A rival only checks certificates: from the last to the first, with the other solver."""
+    """A rival only checks certificates: from the last to the first."""
     whole, original = models
     if not is_rival and any(path.suffix != ".btor2" for path in files):
         simulator = Simulator(problem)
@@ -80,6 +80,8 @@ class _Grafted(NamedTuple):
     old: OldProof
     negations: list[int]
     is_whole: bool  # no lemma was lost
+    keys: list[str]  # the properties that it had, and those that it contains
+    within: list[str]  # the latter alone
 
 
 class _Proofs:
@@ -94,28 +96,38 @@ class _Proofs:
     ) -> None:
         self._channel, self._problem, self._models = channel, problem, models
         self._options, self._board, self._graft = options, board, Graft(problem)
+        failures = {bad.id: self._graft.failures(bad.node) for bad in problem.bads}
+        by_failure: dict[int, list[str]] = {}
+        for key, own in failures.items():
+            by_failure.setdefault(max(own), []).append(key)
         self._grafted = []
         for each in old:
             added = self._graft.add(each.certificate.circuit, each.variables)
-            kept = [node for node in added if node is not None]
-            self._grafted.append(_Grafted(each, kept, len(kept) == len(added)))
-        self._failures = {bad.id: self._graft.failures(bad.node) for bad in problem.bads}
+            known = {node: None for node in added if node is not None}
+            near = (key for node in known for key in by_failure.get(node, ()))
+            within = [key for key in near if failures[key] <= known.keys()]
+            keys = dict.fromkeys([*filter(failures.__contains__, each.property_ids), *within])
+            self._grafted.append(_Grafted(each, [*known], None not in added, [*keys], within))
         negations = [node for each in self._grafted for node in each.negations]
         negations += [bad.node for bad in problem.bads]
         self._holds = {node: self._graft.negation(node) for node in negations}
 
     def try_as_they_are(self, is_rival: bool) -> None:
         """The solver that checked a certificate last time won any race for it, and goes first."""
-        for each in self._grafted[:: -1 if is_rival else 1]:
-            solvers = sorted(checkers(), key=each.old.checker.__ne__)[is_rival:]
+        for position, each in [*enumerate(self._grafted)][:: -1 if is_rival else 1]:
+            # Only where the two workers meet does the rival take the other solver.
+            races = is_rival and not (position and self._open(self._grafted[position - 1].keys))
+            solvers = sorted(checkers(), key=each.old.checker.__ne__)[races:]
             with suppress(InputError):  # it is past the limits
                 require_checkable(each.old.certificate, self._options.limits)
-                any(solvers and self._passes(*draft, solvers) for draft in self._drafts(each))
+                for keys, proof in self._drafts(each) if solvers else ():
+                    if self._passes(keys, proof, solvers):
+                        break
 
     def salvage_lemmas(self) -> None:
         """Keeps the lemmas that are still inductive together. They prove, or else they seed."""
         graft, problem = self._graft, self._problem
-        bads = [problem.bad_by_id[key] for key in self._open()]
+        bads = [problem.bad_by_id[key] for key in self._open(problem.bad_by_id)]
         constraints = [line.node for line in problem.constraints]
         relevant = set(cone(problem, [*(bad.node for bad in bads), *constraints]))
         old = {node: None for each in self._grafted for node in each.negations}
@@ -132,30 +144,31 @@ class _Proofs:
         implied = set(search.implied(self._holds[bad.node] for bad in bads))
         keys = tuple(bad.id for bad in bads if self._holds[bad.node] in implied)
         is_checked = bool(keys) and self._passes(keys, proof, checkers())
-        if self._open() and (is_checked or self._is_invariant(proof)):
+        if self._open(problem.bad_by_id) and (is_checked or self._is_invariant(proof)):
             broken = [*set(lemmas).difference(kept)]
             self._channel.send(Seeds(proof, graft.proof(broken, ())))
 
-    def _open(self) -> list[str]:
+    def _open(self, keys: Iterable[str]) -> tuple[str, ...]:
         for news in self._channel.arrived():
             note(self._board, news)
-        return [bad.id for bad in self._problem.bads if self._board.provable(bad)]
+        return tuple(key for key in keys if self._board.provable(self._problem.bad_by_id[key]))
 
     def _drafts(self, grafted: _Grafted) -> Iterator[tuple[tuple[str, ...], Proof]]:
         """The old invariant, for the properties that it had and those that it contains.
 
         Then, since only 1-inductive lemmas are salvaged, a deeper one with today's properties.
         """
-        (certificate, named, variables, _), negations, is_whole = grafted
+        (certificate, _, variables, _), negations, is_whole, *_ = grafted
         circuit, depth = certificate.circuit, certificate.induction_depth
-        graft, problem, known, open_keys = self._graft, self._problem, set(negations), self._open()
-        within = tuple(key for key in open_keys if self._failures[key] <= known)
-        keys = tuple(key for key in open_keys if key in named or self._failures[key] <= known)
+        graft, problem = self._graft, self._problem
+        keys, within = self._open(grafted.keys), self._open(grafted.within)
         if keys and is_whole:
             bound = (variables.get(row) for row in (*circuit.init, *circuit.next))
             states = [r for r in bound if r is not None and problem.nodes[r].op is Op.STATE]
             proof = graft.proof(negations, states, depth, certificate.simple_path)
-            yield from ((some, proof) for some in dict.fromkeys([keys, within]) if some)
+            yield keys, proof
+            if 0 < len(within) < len(keys):
+                yield within, proof
         if keys and depth > 1 and not certificate.simple_path:
             goals = [*negations, *(problem.bad_by_id[key].node for key in keys)]
             rows = cone(graft.grown, [*goals, *(line.node for line in problem.constraints)])
