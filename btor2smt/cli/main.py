@@ -25,6 +25,8 @@ BAD_INPUT, UNDECIDED, CONTRADICTION = 2, 3, 4
 _EXIT_CODES = "Exit codes: 0 all hold, 1 violated, 2 bad input, 3 undecided, 4 contradiction."
 _COMMANDS = {
     "verify": "check prove",
+    "projects": "run",
+    "equiv": "equiv",
     "judge": "replay certify",
     "inspect": "simulate info",
     "export": "export decode",
@@ -34,6 +36,7 @@ _COMMANDS = {
     "program": "program",
     "logic": "sat normal",
     "sby": "sby",
+    "hwmcc": "hwmcc",
 }
 _EXPORTS = ("smt2", "dimacs", "horn", "aiger", "btor2")
 _PASSED_ON = {"ignore_unknown_options": True, "allow_interspersed_args": False}
