@@ -265,3 +265,11 @@ def test_a_witness_circuit_names_its_property():
     model, proof = next(pair for pair in deep_proofs(False) if pair[1].property_id != "b0")
     data = ForCertifaiger(model, DEFAULT_LIMITS, binary=False).witness(proof)
     assert parse_certificate(data).property_id == proof.property_id
+
+
+def test_prove_writes_for_cerbtora_on_request(cli, tmp_path):
+    model = DESIGNS / "skid_ok.btor2"
+    assert cli("prove", model, "--cerbtora").code == 2
+    assert cli("prove", model, "-p", "b1", "-o", tmp_path, "--cerbtora").code == 0
+    assert cli("certify", model, tmp_path / "b1.cerbtora.btor2").code == 0
+    assert cerbtora_accepts(tmp_path / "b1.cut.btor2", tmp_path / "b1.cerbtora.btor2")

@@ -3,7 +3,7 @@
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -15,7 +15,7 @@ from btor2smt.cli.saving import save_evidence
 from btor2smt.cli.streams import saved_first
 from btor2smt.formats.files import make_folder, require_writable, write_file
 from btor2smt.model.model import Model
-from btor2smt.model.verdict import SCHEMA_VERSION, PropertyResult, Result, Verdict
+from btor2smt.model.verdict import PropertyResult, Result, Verdict
 
 _STYLES = {
     Verdict.VIOLATED: "bold red",
@@ -58,6 +58,7 @@ def report(
     seconds_left: float | None = None,
     files: Iterable[tuple[str, str]] = (),
     print_text: Callable[[list[Path]], None] | None = None,
+    cerbtora: bool = False,
 ) -> int:
     """Save first and print second. `seconds_left` of the timeout bound the saving.
 
@@ -79,7 +80,7 @@ def report(
                 regardless.callback(write_file, outputs.junit, format_junit([result]))
             for name, text in files:
                 regardless.callback(write_file, name, text)
-            return save_evidence(model, result, folder, seconds_left) if folder else []
+            return save_evidence(model, result, folder, seconds_left, cerbtora) if folder else []
 
     with saved_first(save) as written:
         if print_text and not outputs.as_json:
@@ -90,15 +91,6 @@ def report(
     if outputs.as_json:
         print_json(result.to_json())
     return result.exit_code
-
-
-def show(as_json: bool, facts: Mapping[str, object], lines: Iterable[str] = ()) -> None:
-    """Prints an answer that is no `Result`: its facts as JSON, or else its lines."""
-    if as_json:
-        print_json({"schema_version": SCHEMA_VERSION, **facts})
-    else:
-        for line in lines:
-            print(printable(line))
 
 
 def print_evidence(folder: str | None, written: list[Path]) -> None:

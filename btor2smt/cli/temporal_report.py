@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from btor2smt.cli.options import Evidence, Json, option
-from btor2smt.cli.output import print_json, printable, warn
-from btor2smt.cli.report import print_evidence, show
+from btor2smt.cli.output import print_json, printable, show, warn
+from btor2smt.cli.report import print_evidence
 from btor2smt.cli.streams import saved_first
 from btor2smt.model.errors import InputError
 from btor2smt.model.model import Model

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from btor2smt.cli import comparison
 from btor2smt.cli.options import Bound, Jobs, Json, Memory, Properties, Timeout, option
-from btor2smt.cli.output import console, counted, styled, warn
-from btor2smt.cli.report import show
+from btor2smt.cli.output import console, counted, show, styled, warn
 from btor2smt.cli.source import Source
 from btor2smt.formats.files import make_folder
 from btor2smt.model.errors import InputError

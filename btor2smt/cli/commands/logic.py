@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Annotated
 
 from btor2smt.cli.options import Json, Memory, Timeout, argument, option
-from btor2smt.cli.report import show
+from btor2smt.cli.output import show
 from btor2smt.cli.source import Source
 from btor2smt.formats.files import as_bytes, read_bytes, shown_name, write_file
 from btor2smt.model.errors import InputError

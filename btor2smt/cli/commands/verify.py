@@ -7,12 +7,16 @@ from btor2smt.cli.options import Bound, Engine, ReuseFlags, RunFlags, option
 from btor2smt.cli.progress import live_progress
 from btor2smt.cli.report import Outputs, report
 from btor2smt.cli.source import Source
+from btor2smt.model.errors import InputError
 
 Certify = Annotated[
     bool, option("--certify", "Back each bounded_safe with a DRAT refutation, for drat-trim.")
 ]
 Invariant = Annotated[
     bool, option("--invariant", "Print each proof's invariant, as assertions to paste back.")
+]
+Cerbtora = Annotated[
+    bool, option("--cerbtora", "With -o, also write each proof as Cerbtora checks it.")
 ]
 
 
@@ -41,6 +45,7 @@ def prove(
     earlier: ReuseFlags,
     engine: Engine = "auto",
     invariant: Invariant = False,
+    cerbtora: Cerbtora = False,
 ) -> int:
     """End each property with a replayed trace or a checked proof.
 
@@ -49,7 +54,11 @@ def prove(
       btor2smt prove fifo.btor2 --engine ic3 --timeout 60
       btor2smt prove fifo.sv --reuse evidence --invariant
     """
-    return _verify(source, flags, outputs, earlier, None, engine, invariant=invariant)
+    if cerbtora and not outputs.folder:
+        raise InputError("btor2smt: found --cerbtora, expected -o DIR with it")
+    return _verify(
+        source, flags, outputs, earlier, None, engine, invariant=invariant, cerbtora=cerbtora
+    )
 
 
 def _verify(
@@ -61,6 +70,7 @@ def _verify(
     engine: str,
     certify: bool = False,
     invariant: bool = False,
+    cerbtora: bool = False,
 ) -> int:
     from btor2smt.verilog.verification import verify_as_read
 
@@ -84,4 +94,4 @@ def _verify(
         from btor2smt.sim.quieting import with_quiet_traces
 
         result = with_quiet_traces(model, result)
-    return report(model, result, outputs, source.seconds_left)
+    return report(model, result, outputs, source.seconds_left, cerbtora=cerbtora)
