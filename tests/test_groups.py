@@ -10,7 +10,9 @@ from btor2smt.checker.judge import judge
 from btor2smt.engines.events import UNBOUNDED, Board, Inductive
 from btor2smt.model.sorts import ArraySort
 from btor2smt.run.messages import Refuted
+from btor2smt.run.options import Options
 from btor2smt.run.search import search
+from btor2smt.run.verify import verify
 from btor2smt.transforms.clusters import clusters
 from tests.support.cases import COUNTER, SCALE
 from tests.support.exhaustive import shortest_violations
@@ -49,13 +51,45 @@ def test_a_group_that_fails_only_its_base_case_is_not_claimed():
     assert {key: trace.depth for key, trace in found.items()} == {"b1": 0}
 
 
+def delayed(builder, start, steps):
+    """A flag that takes `steps` to reach the end of a chain, and a second property beside it."""
+    last = register(builder, 1, start)
+    builder.next(last, builder.const(1, 0))
+    for _ in range(steps):
+        builder.next(following := register(builder, 1, 0), last)
+        last = following
+    builder.bad(last)
+    builder.bad(builder.op("and", last, builder.input(1)))
+    return builder.build()
+
+
+def test_the_whole_set_tries_the_expected_depth():
+    model = delayed(Builder(), 0, 11)
+    depths = [
+        claim.proof.depth
+        for options in ({}, {"expected": 12})
+        for claim in findings(model, worker("whole-set", "sat", reduced=False, **options))
+        if isinstance(claim, Inductive)
+    ]
+    assert depths == [14, 12]
+
+
+def test_an_eager_proof_that_fails_its_base_case_is_no_verdict_and_no_contradiction():
+    rows = [worker("whole-set", "sat", reduced=False)]
+    verdicts = [
+        verify(delayed(Builder(), start, 3), Options(timeout=60), lineup=lambda _: rows)
+        for start in (0, 1)
+    ]
+    assert [(each.exit_code, each.contradiction) for each in verdicts] == [(0, None), (3, None)]
+
+
 @cache
 def many_properties(seed):
     return (model := tiny_model(seed, 4)), shortest_violations(model)
 
 
 @pytest.mark.parametrize("batch", range(SCALE))
-@pytest.mark.parametrize("engine", ["conjunction", "ic3", "bmc", "concrete"])
+@pytest.mark.parametrize("engine", ["conjunction", "whole-set", "ic3", "bmc", "concrete"])
 def test_groups_against_exhaustive_search(engine, batch):
     settled = 0
     for seed in range(60 * batch, 60 * batch + 60):
@@ -66,10 +100,12 @@ def test_groups_against_exhaustive_search(engine, batch):
             if isinstance(evidence, Trace):
                 assert evidence.depth >= truth[key], seed
                 assert engine != "bmc" or evidence.depth == truth[key], seed
+            elif not (judgement := judge(model, evidence[0], "bitwuzla")).valid:
+                # Only a proof that leaves its base case to others may fail, and only there.
+                assert judgement.obligation.startswith("base"), seed
+                assert min(d for d in truth.values() if d is not None) <= evidence[1], seed
             else:
-                assert (truth[key], judge(model, evidence[0], "bitwuzla").valid) == (None, True), (
-                    seed
-                )
+                assert truth[key] is None, seed
     assert settled > 50
 
 
@@ -98,9 +134,8 @@ def test_each_certificate_of_a_group_stands_alone(cli, tmp_path):
     swapping(builder := Builder())
     btor2smt.save(builder.build(), path := tmp_path / "model.btor2")
     outcome = cli("prove", path, "--engine", "kind", "-o", tmp_path, "--json")
-    assert [(p["engine"], p["worker"]) for p in outcome.json["properties"]] == [
-        ("kind/sat", "kind-conjunction")
-    ] * 2
+    workers = {each["worker"] for each in outcome.json["properties"]}
+    assert workers in ({"kind-conjunction"}, {"kind-whole-set"})
     for key in ("b0", "b1"):
         judged = cli("certify", path, tmp_path / f"{key}.cert.btor2", "--solver", "sat", "--json")
         assert (judged.code, judged.json["property"]) == (0, key)

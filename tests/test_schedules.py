@@ -90,8 +90,10 @@ def test_no_worker_starves(schedule, cores):
 def test_on_few_cores_the_main_engines_start_first_and_get_most(schedule, cores):
     run = schedule(cores)
     main = ["bmc", "kind", "ic3", "ic3-signals", "ic3-localised"]
-    assert max(run.started[name] for name in main[:3]) < 1.5 / cores
-    assert sum(run.spent[name] for name in main) > 0.6 * 20 * cores
+    assert max(run.started[name] for name in main[:3]) < 2 / cores
+    together = ["kind-whole-set", "kind-conjunction"]
+    assert max(run.started[name] for name in together) < 0.1
+    assert sum(run.spent[name] for name in main + together) > 0.6 * 20 * cores
 
 
 def test_the_one_ic3_that_advances_takes_the_time_of_those_that_stall(schedule):

@@ -31,6 +31,8 @@ class _Bitwuzla:
         import bitwuzla
 
         options, self._error = bitwuzla.Options(), bitwuzla.BitwuzlaException
+        # It would run again for each of many queries on the same formula.
+        options.set(bitwuzla.Option.PREPROCESS, False)
         self._parser = bitwuzla.Parser(bitwuzla.TermManager(), options)
 
     def ask(self, commands: str, assumption: str) -> str:

@@ -57,6 +57,7 @@ class Inductive(NamedTuple):
     cone: frozenset[int] | None = None  # the states compared by a search that may use simple paths
     # A front end may prove another of its translations, in which the properties have the same ids.
     problem: Model | None = None
+    eager: bool = False  # its check need not wait for the base case, which that repeats
 
 
 class Working(NamedTuple):

@@ -13,21 +13,30 @@ from btor2smt.model.model import Model, Statement
 from btor2smt.solving.paths import Paths
 from btor2smt.transforms.proofs import Proof
 
+_DEEPEST = 200
 
-def whole_set(model: Model, unroll: Unroll, board: Board, seed: int) -> Iterator[Event]:
-    """The largest cluster comes first. A violated property leaves, and the search starts again."""
+
+def whole_set(
+    model: Model, unroll: Unroll, board: Board, seed: int, expected: int = 0
+) -> Iterator[Event]:
+    """The largest cluster comes first. A violated property leaves, and the search starts again.
+
+    Some depths are skipped, but never the `expected` one.
+    """
     for cluster in sorted(board.clusters(model), key=len, reverse=True):
         while len(members := [bad for bad in cluster if bad.id not in board.violated]) > 1:
             if any(map(board.provable, members)):
-                yield from _climb(unroll(model, initialised=False), board, members)
+                yield from _climb(unroll(model, initialised=False), board, members, expected)
             if board.violated.isdisjoint(ids(members)):
                 break
 
 
-def _climb(paths: Paths, board: Board, members: list[Statement]) -> Iterator[Event]:
+def _climb(paths: Paths, board: Board, members: list[Statement], expected: int) -> Iterator[Event]:
     model, constraints = paths.model, Constraints(paths)
     goals, lemmas, depth, held = members, list[Statement](), 1, 0
     while board.violated.isdisjoint(ids(members)) and any(map(board.provable, goals)):
+        if depth > min(max(_DEEPEST, expected), max(board.horizon[bad.id] for bad in goals)):
+            return
         yield Working(depth)
         constraints.require_through(depth)
         for frame in range(held, depth):
@@ -38,9 +47,10 @@ def _climb(paths: Paths, board: Board, members: list[Statement]) -> Iterator[Eve
         if not (failing := (yield from failing_step(paths, goals, (), depth, set()))):
             rows = cone(model, [line.node for line in (*members, *model.constraints)])
             proof = Proof(frozenset(model.states).intersection(rows), depth, goals=ids(goals))
-            yield Inductive(ids(goals), proof, depth - 1, ids(lemmas))
+            yield Inductive(ids(goals), proof, depth - 1, ids(lemmas), eager=True)
             return
         if len(proved := board.assumable(failing)) == len(failing):
             lemmas, goals = lemmas + proved, [bad for bad in goals if bad not in proved]
         else:
-            depth += 1 + depth // 5
+            deeper = depth + 1 + depth // 5
+            depth = expected if depth < expected < deeper else deeper

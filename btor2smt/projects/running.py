@@ -93,6 +93,8 @@ class TaskRun:
     def _settle(self, model: Model, mode: Mode, bound: int | None) -> Result:
         model = question(model, mode, self._settings.skip)
         options = replace(self._left, bound=bound, cover=mode is Mode.COVER)
+        if mode is Mode.PROVE:
+            options = replace(options, induction_depth=self._last_step(model) + 1, explain=True)
         if self._outcome.parts:
             options = replace(options, reuse=None)
         result = settle(model, options, self._watcher, self._workspace.task.keeps_going)

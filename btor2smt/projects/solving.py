@@ -30,6 +30,7 @@ def settle(model: Model, options: Options, watcher: Watcher, keep_going: bool) -
         return result
     if any(map(result.fails, result.properties)):
         left = min(max(_AFTER_A_FAILURE, result.seconds), float("inf") if left is None else left)
+        options = replace(options, explain=False)
     rest = replace(options, properties=still_open, timeout=left and max(0.0, left))
     later = _within_depth(model, verify(model, rest, watcher), options.bound)
     found = {prop.id: prop for prop in later.properties}
@@ -68,7 +69,7 @@ def _assumptions_alone(model: Model, options: Options) -> Result:
     builder = Builder.extending(model)
     builder.bad(builder.const(1, 0))
     never = replace(builder.build(model.file), design=model.design)
-    result = verify(never, replace(options, reuse=None))
+    result = verify(never, replace(options, reuse=None, explain=False))
     assert model.design
     nothing = f"nothing was judged: {model.design.top} has no statement for this mode"
     return replace(result, properties=(), warnings=(*result.warnings, nothing))

@@ -1,6 +1,6 @@
 """Writes claims as certificates and takes them to the gate, in workers of their own."""
 
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count, islice
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from btor2smt.solving.paths import is_bit_level
 from btor2smt.transforms.proofs import Proof
 from btor2smt.transforms.witness import witness_circuit
 
-_SHARE = 8.0
+_SHARE, _SHARE_OF_THE_LAST = 8.0, 40.0  # the last check is one that would end the run
 _AT_ONCE = 48  # claims that a certifier is given ahead
 _HEAD_START = 1.0  # seconds before a second check on the same cluster starts
 
@@ -32,6 +32,12 @@ class _Request(NamedTuple):
     keys: tuple[str, ...]
     proofs: list[Proof]
     other: Model | None  # the translation that they are about, if not the problem
+
+
+class _InHand(NamedTuple):
+    ticket: int
+    since: float
+    is_last: bool
 
 
 class Certifiers:
@@ -55,7 +61,7 @@ class Certifiers:
         self._waiting: dict[Strategy, dict[object, list[Claim]]] = {}
         self._crews: dict[Strategy, list[Worker]] = {}
         self._given: dict[Worker, dict[int, list[Claim]]] = {}
-        self._since: dict[str, tuple[int, float]] = {}  # each cluster's latest check in hand
+        self._since: dict[str, _InHand] = {}  # each cluster's latest check
         self._tickets = count()
 
     @property
@@ -68,7 +74,7 @@ class Certifiers:
         batch = claim if alone else self._cluster(claim)
         self._waiting.setdefault(claim.finder, {}).setdefault(batch, []).append(claim)
 
-    def dispatch(self, wanted: Container[str]) -> None:
+    def dispatch(self, wanted: Collection[str]) -> None:
         """Give the waiting claims to certifiers that have room."""
         now = self._pool.seconds
         for busy, given in self._given.items():
@@ -81,14 +87,17 @@ class Certifiers:
                 cluster = self._cluster(claims[0])
                 if not (keys := _keys(claims, wanted)):
                     del waiting[batch]
-                elif cluster not in self._since or now > self._since[cluster][1] + _HEAD_START:
+                    continue
+                is_last, before = len(keys) == len(wanted), self._since.get(cluster)
+                hurries = is_last and not (before and before.is_last)
+                if not before or now > before.since + _HEAD_START or hurries:
                     if not (worker := self._with_room(finder)):
                         break
                     del waiting[batch]
                     claims = _needed(claims, wanted)
                     self._given[worker][ticket := next(self._tickets)] = claims
-                    self._since[cluster] = ticket, now
-                    self._pool.wake(worker, _SHARE)
+                    self._since[cluster] = _InHand(ticket, now, is_last)
+                    self._pool.wake(worker, _SHARE_OF_THE_LAST if hurries else _SHARE)
                     worker.send(
                         _Request(ticket, keys, self._proofs_of(claims), claims[0].event.problem)
                     )

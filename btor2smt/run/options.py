@@ -32,6 +32,7 @@ class Options:
     stop_at_first: bool = False  # violation
     shorten: bool = True  # whether a trace waits until none is shorter
     reuse: str | None = None  # the folder of an earlier run, whose evidence is tried first
+    induction_depth: int | None = None  # at which the author expects induction to work
     explain: bool = False  # whether an `unknown` gets a counterexample to induction
 
     def __post_init__(self) -> None:

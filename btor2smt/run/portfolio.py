@@ -233,7 +233,9 @@ class _Portfolio:
                 what = f"{worker.name} gave a trace that does not replay: {reason}"
                 raise self._ledgers[trace.property_id].dispute(what, trace)
             case Inductive():
-                self._awaiting_base.append(Claim(self._searchers[worker], message))
+                self._awaiting_base.append(claim := Claim(self._searchers[worker], message))
+                if message.eager and self._options.bound is None:
+                    self._certifiers.submit(claim)
             case Certified(ticket):
                 self._conclude(self._certifiers.conclude(worker, ticket), message)
             case Reused(event, results):
@@ -288,6 +290,10 @@ class _Portfolio:
     def _conclude(self, claims: list[Claim], certified: Certified) -> None:
         _, results, judgement, draft = certified
         if judgement is not None and judgement.valid is False and draft:
+            if (judgement.obligation or "").startswith("base") and not all(
+                map(self._has_base, claims)
+            ):
+                return  # an eager claim: the engine said nothing of those frames
             raise self._ledgers[draft.property_id].dispute(
                 f"{claims[0].finder.label} gave a proof that {judgement.checked_by} refutes "
                 f"at the obligation '{judgement.obligation}'",
@@ -308,15 +314,19 @@ class _Portfolio:
                 if not claim.event.problem:  # a proof of another translation is no lemma here
                     self._tell(Established(keys, Lemma(simple_path, claim.event.cone, depth)))
 
+    def _has_base(self, claim: Claim) -> bool:
+        keys, base = claim.event.property_ids, claim.event.base
+        return all(self._ledgers[key].safe_depth >= base for key in keys)
+
     def _advance(self) -> None:
         """Act on all that the last messages changed."""
         waiting, self._awaiting_base = self._awaiting_base, []
         for claim in waiting:
-            keys, base = claim.event.property_ids, claim.event.base
-            if all(self._ledgers[key].safe_depth >= base for key in keys):
+            keys = claim.event.property_ids
+            if self._has_base(claim):
                 for ledger in self._touch(keys):
                     ledger.note_claim(claim)
-                if self._options.bound is None:
+                if self._options.bound is None and not claim.event.eager:
                     self._certifiers.submit(claim)
             elif not any(self._ledgers[key].violations for key in keys):
                 self._awaiting_base.append(claim)

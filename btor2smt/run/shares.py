@@ -32,7 +32,10 @@ class Shares:
         ledgers = open_ledgers.values()
         leaders = {ledger.leader for ledger in ledgers}
         shortening = all(ledger.violations for ledger in ledgers)
-        base_awaited = any(claim.event.property_ids[0] in open_ledgers for claim in awaiting_base)
+        base_awaited = any(
+            claim.event.property_ids[0] in open_ledgers and not claim.event.eager
+            for claim in awaiting_base
+        )
         foremost = self._foremost_ic3(open_ledgers) if self._unbounded else None
         for worker, strategy in self._searchers.items():
             engine, share = strategy.engine.name, strategy.share
@@ -49,7 +52,8 @@ class Shares:
             elif base_awaited and engine == "bmc" and share > _BEHIND:
                 share = max(share, _URGENT)
             elif self._unbounded and engine in _PATIENCE:
-                share /= max(1, self.depths.get(worker, 0) / _PATIENCE[engine]) ** 2
+                patience = max(_PATIENCE[engine], strategy.options.get("expected", 0))
+                share /= max(1, self.depths.get(worker, 0) / patience) ** 2
             worker.share = share
 
     def _foremost_ic3(self, open_ledgers: dict[str, Ledger]) -> Worker | None:

@@ -19,9 +19,11 @@ _WAIT_FOR_ENOUGH, _WAIT_FOR_MORE = 10.0, 0.5  # least seconds after the last ver
 class VacuityTest:
     def __init__(self, model: Model, options: Options, pool: Pool) -> None:
         self._model, self._options, self._pool = model, options, pool
-        unbounded = options.bound is None
-        self._enough = _ENOUGH_FOR_A_PROOF if options.bound is None else options.bound
-        self._goal = _DEEPEST_FOR_A_PROOF if unbounded else self._enough
+        self._enough, self._goal = _ENOUGH_FOR_A_PROOF, _DEEPEST_FOR_A_PROOF
+        if options.bound is not None:
+            self._enough = self._goal = options.bound
+        elif options.induction_depth:  # the frames of the author's own base case
+            self._enough = self._goal = options.induction_depth - 1
         self._wanted = options.vacuity and bool(model.constraints and model.bads)
         self._reached = -1
         self._dead_end: DeadEnd | None = None

@@ -24,6 +24,7 @@ LOOKAHEAD = Engine("lookahead", "btor2smt.engines.lookahead:lookahead")
 LEAP = Engine("leap", "btor2smt.engines.leap:leap")
 KIND = Engine("kind", "btor2smt.engines.kinduction:kinduction")
 CONJUNCTION = Engine("kind", "btor2smt.engines.conjunction:conjunction")
+WHOLE_SET = Engine("kind", "btor2smt.engines.whole_set:whole_set")
 EVERY_INPUT = Engine("kind", "btor2smt.engines.every_input:every_input_induction")
 CONCRETE = Engine("simulation", "btor2smt.engines.concrete:concrete")
 SIMULATION = Engine("simulation", "btor2smt.engines.simulation:simulation", on_circuit=True)
@@ -135,7 +136,8 @@ FOR_A_BOUND = (
     Strategy("lookahead", LOOKAHEAD, share=3, delay=0.34, when=lambda s: s.options.cores > 1),
 )
 FOR_PROOFS = (
-    Strategy("kind-conjunction", CONJUNCTION, share=0.7, sprint=2, pace=8, when=_several),
+    Strategy("kind-whole-set", WHOLE_SET, share=1, sprint=3, pace=7, when=_several),
+    Strategy("kind-conjunction", CONJUNCTION, share=0.7, sprint=2, pace=3, when=_several),
     Strategy("bmc", BMC, options=_TWO_FRAMES, share=0.8, sprint=0.5),
     Strategy("ic3", IC3, options=_ADAPTIVE | _LAZY, register_bits=8, share=0.7, when=_on_sat),
     Strategy("kind", KIND, share=0.9, delay=0.1),
@@ -194,7 +196,12 @@ def plan(setting: Setting, seeded: bool = False) -> list[Strategy]:
         rows = tuple(
             r for r in rows if r.engine.name in wanted or (options.cross_check and not r.reduced)
         )
-    chosen = (row for row in rows if not row.when or row.when(setting))
+    chosen = [row for row in rows if not row.when or row.when(setting)]
+    if expected := options.induction_depth:
+        chosen = [
+            replace(row, options={"expected": expected}) if row.engine is WHOLE_SET else row
+            for row in chosen
+        ]
     return [with_solver(row, "sat" if setting.auto else options.solver) for row in chosen]
 
 
