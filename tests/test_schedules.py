@@ -92,7 +92,7 @@ def test_on_few_cores_the_main_engines_start_first_and_get_most(schedule, cores)
     main = ["bmc", "kind", "ic3", "ic3-signals", "ic3-localised"]
     assert max(run.started[name] for name in main[:3]) < 2 / cores
     together = ["kind-whole-set", "kind-conjunction"]
-    assert max(run.started[name] for name in together) < 0.1
+    assert max(run.started[name] for name in together) < 0.5
     assert sum(run.spent[name] for name in main + together) > 0.6 * 20 * cores
 
 

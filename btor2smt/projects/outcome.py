@@ -8,6 +8,8 @@ from btor2smt.model.verdict import Result
 from btor2smt.projects.settings import Status
 from btor2smt.projects.tasks import Task
 
+TOO_SHALLOW = "a depth of 1 judges nothing that is clocked"
+
 _UNDECIDED = (Status.UNKNOWN, Status.TIMEOUT)
 
 

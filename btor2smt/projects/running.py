@@ -1,22 +1,40 @@
 """Takes one task from its files to its status."""
 
 import time
+from contextlib import closing
 from dataclasses import replace
+from importlib import import_module
 
 from btor2smt.model.errors import ContradictionError, InputError
+from btor2smt.model.limits import Limits
 from btor2smt.model.model import Model
 from btor2smt.model.verdict import Result, Verdict
 from btor2smt.projects.commands import commands
-from btor2smt.projects.designs import read_design
-from btor2smt.projects.modes import question
-from btor2smt.projects.outcome import Outcome, Part
+from btor2smt.projects.outcome import TOO_SHALLOW, Outcome, Part
 from btor2smt.projects.settings import Mode, Status
-from btor2smt.projects.solving import TOO_SHALLOW, settle
 from btor2smt.projects.workspace import Workspace
-from btor2smt.run.jobs import call
+from btor2smt.run.jobs import Send, stream
 from btor2smt.run.options import Options
 from btor2smt.run.progress import Watcher
 from btor2smt.run.reports import Cause, CutShortError
+
+READING = ("btor2smt.projects.designs", "btor2smt.verilog.slang.lowering")
+SOLVING = ("btor2smt.projects.solving", "btor2smt.bits.paths", "pysat.solvers")
+
+
+def preload(modules: tuple[str, ...]) -> None:
+    """Once here, and not in each process that is forked later."""
+    for module in modules:
+        import_module(module)
+
+
+def _send_design(
+    send: Send, workspace: Workspace, cover: bool, limits: Limits, memory: int | None
+) -> None:
+    send(None)
+    from btor2smt.projects.designs import read_design
+
+    send(read_design(workspace, cover, limits, memory))
 
 
 class TaskRun:
@@ -71,7 +89,11 @@ class TaskRun:
 
     def _read(self, cover: bool) -> Model:
         limits, memory = self._options.limits, self._options.memory
-        model = call(self._left, read_design, self._workspace, cover, limits, memory)
+        reading = stream(self._left, _send_design, self._workspace, cover, limits, memory)
+        with closing(reading):
+            next(reading)
+            preload(SOLVING)  # on another core, while the design is read
+            model: Model = next(reading)
         self._outcome.frontend = model.design.frontend if model.design else None
         return model
 
@@ -91,6 +113,9 @@ class TaskRun:
         return 2 * settings.depth - 1
 
     def _settle(self, model: Model, mode: Mode, bound: int | None) -> Result:
+        from btor2smt.projects.modes import question
+        from btor2smt.projects.solving import settle
+
         model = question(model, mode, self._settings.skip)
         options = replace(self._left, bound=bound, cover=mode is Mode.COVER)
         if mode is Mode.PROVE:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from btor2smt.projects.outcome import Outcome
-from btor2smt.projects.running import TaskRun
+from btor2smt.projects.running import READING, SOLVING, TaskRun, preload
 from btor2smt.projects.settings import Status
 from btor2smt.projects.workspace import Workspace
 from btor2smt.run.containment import default_memory
@@ -29,6 +29,8 @@ def run_tasks(
 ) -> Iterator[Outcome]:
     """Gives each outcome as it comes. `watch` sees the running tasks. Ctrl-C loses no outcome."""
     at_once = min(len(work), options.cores)
+    if len(work) > at_once:
+        preload(READING + SOLVING)
     memory = (options.memory or default_memory()) // at_once
     waiting, running = list(work), dict[Job, tuple[Workspace, int]]()
     deadline = float("inf")

@@ -6,11 +6,10 @@ from btor2smt.model.builder import Builder
 from btor2smt.model.model import Model
 from btor2smt.model.verdict import PropertyResult, Result, Verdict, continued
 from btor2smt.projects.modes import delay
+from btor2smt.projects.outcome import TOO_SHALLOW
 from btor2smt.run.options import Options
 from btor2smt.run.progress import Watcher
 from btor2smt.run.verify import verify
-
-TOO_SHALLOW = "a depth of 1 judges nothing that is clocked"
 
 _AFTER_A_FAILURE = 2.0  # least seconds that the other properties get
 
