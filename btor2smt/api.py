@@ -44,11 +44,13 @@ def check(
     limits: Limits = DEFAULT_LIMITS,
     progress: Callable[[Progress], None] | None = None,
     on_verdict: Callable[[PropertyResult], None] | None = None,
+    reuse: PathLike | None = None,
 ) -> Result:
     """Find the shortest violation of each property in frames 0..bound.
 
     `timeout` is in seconds and `memory` in bytes. A limit or Ctrl-C leaves open properties unknown.
     `on_verdict` gets each verdict as soon as it is known, before a trace is shortened.
+    `reuse` is a folder with the evidence of an earlier run, which is tried first.
     """
     options = Options(
         bound=bound,
@@ -62,6 +64,8 @@ def check(
         limits=limits,
         cover=cover,
         fail_on_vacuity=fail_on_vacuity,
+        reuse=None if reuse is None else str(Path(reuse)),
+        explain=True,
     )
     return _run(model, options, Watcher(progress, on_verdict))
 
@@ -82,6 +86,7 @@ def prove(
     limits: Limits = DEFAULT_LIMITS,
     progress: Callable[[Progress], None] | None = None,
     on_verdict: Callable[[PropertyResult], None] | None = None,
+    reuse: PathLike | None = None,
 ) -> Result:
     """End each property with a replayed trace or a checked certificate. Options as in `check`."""
     options = Options(
@@ -96,6 +101,8 @@ def prove(
         limits=limits,
         cover=cover,
         fail_on_vacuity=fail_on_vacuity,
+        reuse=None if reuse is None else str(Path(reuse)),
+        explain=True,
     )
     return _run(model, options, Watcher(progress, on_verdict))
 

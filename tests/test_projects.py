@@ -21,7 +21,7 @@ endmodule
 TICKS = "(* gclk *) reg g; reg [3:0] m = 0; always @(posedge g) m <= m + 1;"
 HARD = """
 module top(input clk, input [63:0] a, b);
-  localparam [127:0] PRODUCT = 128'd340282366920938460843936948965011886881;
+  localparam [127:0] PRODUCT = 128'd170141183460469231731687303715884105727;  // a prime
   always @* assert (a < 2 || b < 2 || a * b != PRODUCT);
 endmodule
 """

@@ -259,3 +259,10 @@ def test_a_missing_folder_is_named_and_two_flags_conflict(cli):
     outcome = cli("prove", COUNTER, "-p", "b1", "--reuse", "absent")
     assert (outcome.code, "absent: found no such folder" in outcome.err) == (0, True)
     assert cli("prove", COUNTER, "--reuse", ".", "--no-reuse").code == 2
+
+
+def test_the_library_takes_an_earlier_folder(tmp_path):
+    model = btor2smt.load(COUNTER)
+    for found in btor2smt.prove(model).properties:
+        btor2smt.save_evidence(model, found, tmp_path)
+    assert {each.engine for each in btor2smt.prove(model, reuse=tmp_path).properties} == {"reuse"}

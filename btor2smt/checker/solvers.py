@@ -31,8 +31,8 @@ class _Bitwuzla:
         import bitwuzla
 
         options, self._error = bitwuzla.Options(), bitwuzla.BitwuzlaException
-        # It would run again for each of many queries on the same formula.
-        options.set(bitwuzla.Option.PREPROCESS, False)
+        for name in ("NORMALIZE", "SKELETON_PREPROC", "EMBEDDED_CONSTR"):  # dear over many queries
+            options.set(bitwuzla.Option[f"PP_{name}"], False)
         self._parser = bitwuzla.Parser(bitwuzla.TermManager(), options)
 
     def ask(self, commands: str, assumption: str) -> str:

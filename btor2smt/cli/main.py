@@ -45,7 +45,8 @@ _PASSED_ON = {"ignore_unknown_options": True, "allow_interspersed_args": False}
 def build_app(only: str = "") -> typer.Typer:
     """If `only` is a command, no other is loaded: start-up time counts."""
     app = typer.Typer(
-        help="A model checker for BTOR2. Every trace is replayed and every proof checked.",
+        help="A model checker for SystemVerilog, BTOR2 and AIGER. It replays every trace and "
+        "checks every proof.",
         epilog=f"Example: btor2smt check counter.btor2 -k 30 -o evidence\n\n{_EXIT_CODES}",
         add_completion=False,
         pretty_exceptions_enable=False,

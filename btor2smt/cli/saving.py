@@ -4,7 +4,7 @@ from pathlib import Path
 
 from btor2smt.cli.output import warn
 from btor2smt.model.model import Model
-from btor2smt.model.verdict import Result
+from btor2smt.model.verdict import Result, Verdict
 
 
 def save_evidence(
@@ -22,6 +22,9 @@ def save_evidence(
         )
     written = evidence.save(*result.properties)
     warn(*evidence.warnings)
+    for prop in result.properties:
+        if prop.verdict is Verdict.BOUNDED_SAFE and {*prop.checked_by} - {"cross-check"}:
+            written += [Path(folder, prop.id + end) for end in (".cnf", ".drat")]  # as it was made
     if outside:
         written += outside.save(*result.properties)
         warn(*outside.warnings)

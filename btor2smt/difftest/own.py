@@ -29,6 +29,7 @@ from btor2smt.run.workers import (
     FOR_A_BOUND,
     FOR_A_LARGE_MODEL,
     FOR_PROOFS,
+    SEEDED,
     Setting,
     Strategy,
     plan,
@@ -58,7 +59,7 @@ def _workers() -> dict[str, Strategy]:
     """Every row of the portfolio's tables. Rows that differ only in their shares count once."""
     cross_check = plan(Setting(Builder().build(), Options(bound=0, cross_check=True)))
     found: dict[str, Strategy] = {}
-    for row in (*FOR_PROOFS, *FOR_A_BOUND, *FOR_A_LARGE_MODEL, *cross_check):
+    for row in (*FOR_PROOFS, *FOR_A_BOUND, *FOR_A_LARGE_MODEL, *SEEDED, *cross_check):
         row = replace(with_solver(row, "sat"), share=1.0, delay=0.0, sprint=0.0)
         name = _RELEASED.get(row.name, row.name)
         while vars(found.setdefault(name, row)) != vars(row):

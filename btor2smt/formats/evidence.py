@@ -36,6 +36,7 @@ class EvidenceFolder:
         self._deadline = time.monotonic() + (math.inf if seconds_left is None else seconds_left)
         self._waveforms = Waveforms(model)
         self._waveform = lru_cache(_RUNS_KEPT)(self._waveforms.format)
+        self._formatted = lru_cache(1)(format_model)
         self._late = 0
 
     @property
@@ -91,7 +92,7 @@ class EvidenceFolder:
         """`problem` is the model that the certificate is for, where that is not the user's."""
         contents = {".cert.btor2": format_certificate(certificate)} if certificate else {}
         if certificate and problem:
-            contents[".model.btor2"] = format_model(problem)
+            contents[".model.btor2"] = self._formatted(problem)
         return self._write(stem, contents)
 
     @cached_property

@@ -1,6 +1,7 @@
 """Runs the vacuity test beside the engines, and words what it finds."""
 
 from functools import partial
+from itertools import takewhile
 
 from btor2smt.engines.vacuity import DeadEnd, Finding, Reached, vacuity
 from btor2smt.model.errors import UnsupportedError
@@ -8,10 +9,14 @@ from btor2smt.model.model import Model, Statement
 from btor2smt.run.channel import Channel
 from btor2smt.run.options import Options
 from btor2smt.run.pool import Pool, Worker
+from btor2smt.sim.replay import broken_constraint
+from btor2smt.sim.simulator import Simulator
+from btor2smt.sim.stimulus import random_run
 from btor2smt.solving.paths import open_paths
 
 _SHARE, _URGENT, _DELAY = 0.3, 60.0, 0.2
 _ENOUGH_FOR_A_PROOF = 20  # frames; a test that ends short of them draws a warning
+_WORTH_A_RANDOM_RUN, _DRAWS = range(1_500, 20_000), 20  # in nodes: a smaller model solves at once
 _DEEPEST_FOR_A_PROOF = 4095
 _WAIT_FOR_ENOUGH, _WAIT_FOR_MORE = 10.0, 0.5  # least seconds after the last verdict
 
@@ -27,7 +32,7 @@ class VacuityTest:
         self._wanted = options.vacuity and bool(model.constraints and model.bads)
         self._reached = -1
         self._dead_end: DeadEnd | None = None
-        self.worker = Worker("vacuity", _task, (self._goal,), _SHARE, _DELAY)
+        self.worker = Worker("vacuity", _task, (self._enough, self._goal), _SHARE, _DELAY)
         if self._wanted:
             pool.workers.append(self.worker)
 
@@ -37,7 +42,7 @@ class VacuityTest:
 
     def note(self, finding: Finding) -> None:
         if isinstance(finding, Reached):
-            self._reached = finding.depth
+            self._reached = max(self._reached, finding.depth)
         else:
             self._dead_end = finding
 
@@ -99,7 +104,7 @@ def _title(line: Statement) -> str:
     )
 
 
-def _task(channel: Channel, model: Model, bound: int) -> None:
+def _task(channel: Channel, model: Model, enough: int, bound: int) -> None:
     """On the unreduced model, where each assumption is still itself."""
 
     def test_with(solver: str) -> None:
@@ -107,6 +112,10 @@ def _task(channel: Channel, model: Model, bound: int) -> None:
         for finding in vacuity(model, unroll, bound):
             channel.send(finding)
 
+    if len(model.nodes) in _WORTH_A_RANDOM_RUN:
+        run = random_run(Simulator(model), min(enough, _ENOUGH_FOR_A_PROOF) + 1, 0, _DRAWS)
+        legal = takewhile(lambda values: not broken_constraint(model, values), run)
+        channel.send(Reached(sum(1 for _ in legal) - 1))
     try:
         test_with("sat")
     except UnsupportedError:

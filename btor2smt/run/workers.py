@@ -141,6 +141,9 @@ FOR_PROOFS = (
     Strategy("bmc", BMC, options=_TWO_FRAMES, share=0.8, sprint=0.5),
     Strategy("ic3", IC3, options=_ADAPTIVE | _LAZY, register_bits=8, share=0.7, when=_on_sat),
     Strategy("kind", KIND, share=0.9, delay=0.1),
+    # Where a proof needs the constraints, the lazy ones can take fifty times as long.
+    Strategy("ic3-constrained", IC3, options=_ADAPTIVE, register_bits=8, share=0.12, delay=0.3,
+             sprint=0.7, when=lambda s: s.on_sat and bool(s.model.constraints)),
     Strategy("ic3-signals", LOCALISED_IC3, options=_ADAPTIVE | _SIGNALS | _BY_TRACES,
              register_bits=8, share=0.9, delay=0.5, when=_on_sat),
     Strategy("simulation", SIMULATION, solver="bits", register_bits=5, share=0.06, delay=0.3,

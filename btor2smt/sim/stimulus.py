@@ -24,11 +24,12 @@ def random_value(sort: Sort, random: Random) -> Value:
     return ArrayValue(sort, random_value(sort.element, random), cells)
 
 
-def random_run(simulator: Simulator, frames: int, seed: int) -> Iterator[Values]:
+def random_run(
+    simulator: Simulator, frames: int, seed: int, attempts: int = _ATTEMPTS
+) -> Iterator[Values]:
     """Random frames. The run goes on even where no draw keeps the constraints."""
     model, random = simulator.model, Random(seed)
     previous: Values | None = None
-    attempts = _ATTEMPTS
     for number in range(frames):
         previous = _search_frame(
             simulator, previous, model.free_variables(number), random, attempts

@@ -82,9 +82,10 @@ def _verify(
     with live_progress() as watcher:
         result = replace(verify_as_read(model, options, watcher), seconds=source.seconds)
     if certify:
-        from btor2smt.cli.refutations import with_refutations
+        from btor2smt.run.refutations import with_refutations
 
-        result = with_refutations(source, options, result, outputs)
+        left = replace(options, timeout=source.seconds_left)
+        result = with_refutations(model, left, result, outputs.folder)
     if invariant:
         from btor2smt.run.invariants import with_invariants
 
