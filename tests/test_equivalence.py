@@ -74,6 +74,7 @@ def verdicts(done):
         ("boxed boxed --blackbox box --new-parameter FLIP=1", 1),
     ],
 )
+@pytest.mark.slow
 def test_meaning(pair, arguments, code):
     done = pair(*arguments.split(), "--json", "--timeout", 60)
     assert done.code == code, done.out

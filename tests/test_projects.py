@@ -188,6 +188,7 @@ def test_status_and_exit_code(run, statement, options, status, code):
         ),
     ],
 )
+@pytest.mark.slow
 def test_live_assumes_safety_and_prove_leaves_out_liveness(run, statements, live, prove):
     modes = "live: mode live\nprove: mode prove"
     tasks = run(COUNTER.format(statements), modes, before="[tasks]\nlive\nprove\n").json["tasks"]
@@ -195,12 +196,14 @@ def test_live_assumes_safety_and_prove_leaves_out_liveness(run, statements, live
     assert any("only mode live" in warning for warning in tasks[1]["warnings"])
 
 
+@pytest.mark.slow
 def test_timeout(run):
     for expect, code in (("pass", 3), ("timeout", 0)):
         outcome = run(HARD, f"mode bmc\ntimeout 1\nexpect {expect}")
         assert (only(outcome)["status"], outcome.code) == ("TIMEOUT", code)
 
 
+@pytest.mark.slow
 def test_a_failure_does_not_wait_for_a_hard_property(run):
     task = only(run(HARD.replace("endmodule", "always @* assert (a); endmodule"), "mode prove"))
     assert task["status"] == "FAIL"
@@ -251,6 +254,7 @@ endmodule
         ("read -formal top.sv; prep -top top; flatten; tribuf -formal", "bus.one_driver formal"),
     ],
 )
+@pytest.mark.slow
 def test_scripts_that_need_no_yosys(run, script, failing):
     task = only(run(f"{PARTS}[file empty.sv]", "mode bmc\ndepth 1", script))
     failed = sorted(each["name"] for each in task["properties"] if each["verdict"] == "violated")
@@ -391,6 +395,7 @@ def test_table_junit_and_evidence(cli, tmp_path, monkeypatch):
     assert "out/known/src/top.sv" in (tmp_path / "out/known/b0_tb.sv").read_text()
 
 
+@pytest.mark.slow
 def test_tasks_run_without_fork(cli, tmp_path):
     (job := tmp_path / "job.sby").write_text(job_text(COUNTER.format("always @* assert (n != 3);")))
     assert only(cli("run", job, "--json", fork=False))["status"] == "FAIL"

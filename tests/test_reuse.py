@@ -230,6 +230,7 @@ LIES = {
 
 
 @pytest.mark.parametrize("lie", LIES)
+@pytest.mark.slow
 def test_a_damaged_or_lying_folder_changes_no_verdict(prove, tmp_path, lie):
     honest = prove(RING, *RESET, "-o", "old")
     shutil.copy("old/b0.cert.btor2", "old/b1.cert.btor2")
@@ -243,6 +244,7 @@ def test_a_damaged_or_lying_folder_changes_no_verdict(prove, tmp_path, lie):
 
 
 @pytest.mark.parametrize("seed", range(3 * SCALE))
+@pytest.mark.slow
 def test_foreign_folders_change_no_verdict(prove, tmp_path, seed):
     """One folder gathers the evidence of unrelated models, whose ids and sorts often fit."""
     for number in Random(seed).sample(range(10**6), 5):

@@ -103,6 +103,7 @@ def graph(edges, bad):
 
 
 @pytest.mark.parametrize("simple_path", [False, True])
+@pytest.mark.slow
 def test_the_circuit_is_inductive_in_one_step(simple_path):
     for model, proof in deep_proofs(simple_path):
         assert second_opinion(model, converted(proof), "sat")
@@ -124,6 +125,7 @@ def test_runs_that_turn_back_on_themselves():
     assert second_opinion(model, converted(proof), "sat")
 
 
+@pytest.mark.slow
 def test_words_arrays_and_free_states():
     judged = 0
     for seed in range(80 * SCALE):
@@ -137,6 +139,7 @@ def test_words_arrays_and_free_states():
 
 
 @pytest.mark.parametrize("simple_path", [False, True])
+@pytest.mark.slow
 def test_certifaiger_accepts_deep_proofs(tmp_path, simple_path):
     cut, witness = tmp_path / "cut.aig", tmp_path / "witness.aig"
     for model, proof in deep_proofs(simple_path)[: 6 * SCALE]:

@@ -83,7 +83,7 @@ def run(
             reason = contradiction = f"contradiction: {error}"
         except KeyboardInterrupt:
             reason, interrupted = "interrupted", True
-        if not contradiction:
+        if not (contradiction or portfolio.stops_early):
             portfolio.last_call.finish(interrupted)
     return Result(
         model.file,
@@ -138,6 +138,10 @@ class _Portfolio:
         """Only a pass can be empty."""
         return any(ledger.settled and not ledger.violations for ledger in self._ledgers.values())
 
+    @property
+    def stops_early(self) -> bool:
+        return self._options.stop_at_first and bool(self._board.violated - self._open.keys())
+
     def run(self) -> str:
         """Returns why any property is left open."""
         pool, is_started = self._pool, False
@@ -147,7 +151,7 @@ class _Portfolio:
                 self._start()
             if pool.out_of_time:
                 return "timeout"
-            if self._options.stop_at_first and self._board.violated - self._open.keys():
+            if self.stops_early:
                 return "another property failed first"
             if self._certifiers.idle and all(w is self.vacuity.worker for w in pool.active):
                 return "; ".join(self._stops) or "no engine could settle it"
