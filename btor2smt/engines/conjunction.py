@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Iterator
 
 from btor2smt.engines.bmc import bmc
 from btor2smt.engines.events import Board, Event, Inductive, Unroll, Working, ids
-from btor2smt.engines.rounds import Constraints
+from btor2smt.engines.rounds import Constraints, all_zero
 from btor2smt.engines.sweeping import failing_step
 from btor2smt.model.graph import cone
 from btor2smt.model.model import Model, Statement
@@ -73,7 +73,4 @@ class _Step:
         self._constraints, self._states = Constraints(self._paths), frozenset(self._model.states)
 
     def _safe(self, bads: list[Statement], frames: int) -> Condition:
-        paths = self._paths
-        return paths.negated(
-            paths.any_of([paths.bit(b.node, f) for b in bads for f in range(frames)])
-        )
+        return all_zero(self._paths, [bad.node for bad in bads], range(frames))

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from btor2smt.engines.events import Unroll
+from btor2smt.engines.rounds import all_zero
 from btor2smt.model.model import Model, Statement
 from btor2smt.model.trace import Choices
-from btor2smt.solving.paths import Condition
 
 # The first comes at once. The second reaches past `$past` and an assertion's own registers.
 _DEPTHS = (1, 3)
@@ -27,22 +27,20 @@ def failed_steps(
     """
     paths = unroll(model, initialised=False)
     never = [*(bad.node for bad in proved), *unreachable]
-
-    def zero(nodes: Sequence[int], frames: int) -> Condition:
-        return paths.negated(paths.any_of([paths.bit(n, f) for n in nodes for f in range(frames)]))
-
     reached, undecided = dict[str, int](), [(depth, list(stuck)) for depth in _DEPTHS]
     for effort in _EFFORTS:
         pending, undecided = undecided, [(depth, []) for depth in _DEPTHS]
         for (depth, bads), (_, too_hard) in zip(pending, undecided, strict=True):
             legal = [paths.bit(c.node, f) for c in model.constraints for f in range(depth + 1)]
-            given = [paths.all_of(legal), zero(never, depth + 1)]
-            all_hold = zero([bad.node for bad in stuck], depth)
+            given = [paths.all_of(legal), all_zero(paths, never, range(depth + 1))]
+            all_hold = all_zero(paths, [bad.node for bad in stuck], range(depth))
             for bad in (bad for bad in bads if reached.get(bad.id, 0) < depth):
                 query = [*given, paths.bit(bad.node, depth)]
                 answer = paths.solve([*query, all_hold], effort)
                 if not answer and len(stuck) > 1:
-                    answer = paths.solve([*query, zero([bad.node], depth)], effort)
+                    answer = paths.solve(
+                        [*query, all_zero(paths, [bad.node], range(depth))], effort
+                    )
                 if answer:
                     reached[bad.id] = depth
                     yield bad, paths.choices(depth)

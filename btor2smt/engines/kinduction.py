@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterator
 from itertools import combinations
 
 from btor2smt.engines.events import Board, Event, Inductive, Unroll, Working, ids
-from btor2smt.engines.rounds import Constraints, in_rounds
+from btor2smt.engines.rounds import Constraints, all_zero, in_rounds
 from btor2smt.model.graph import cone
 from btor2smt.model.model import Model, Statement
 from btor2smt.solving.paths import Condition, Paths
@@ -89,8 +89,7 @@ class _Step:
         return claim is not None
 
     def _safe(self, bad: Statement, frames: int) -> Condition:
-        paths = self._paths
-        return paths.negated(paths.any_of([paths.bit(bad.node, frame) for frame in range(frames)]))
+        return all_zero(self._paths, [bad.node], range(frames))
 
     def _states(self, bads: list[Statement]) -> frozenset[int]:
         roots = [line.node for line in (*bads, *self._model.constraints)]

@@ -1,6 +1,6 @@
 """What the engines that unroll have in common: constraints by frame, and fairness."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 
 from btor2smt.engines.events import Event
 from btor2smt.model.model import Statement
@@ -29,6 +29,11 @@ class Constraints:
 
     def through(self, depth: int) -> Condition:
         return self._paths.all_of(map(self.within, range(self._required, depth + 1)))
+
+
+def all_zero(paths: Paths, nodes: Sequence[int], frames: Sequence[int]) -> Condition:
+    """That none of the nodes is 1 in any of the frames."""
+    return paths.negated(paths.any_of([paths.bit(node, f) for node in nodes for f in frames]))
 
 
 def in_rounds(

@@ -6,7 +6,7 @@ Nothing is ever dropped, so the hypotheses are facts, and a depth that fails cos
 from collections.abc import Iterator
 
 from btor2smt.engines.events import Board, Event, Inductive, Unroll, Working, ids
-from btor2smt.engines.rounds import Constraints
+from btor2smt.engines.rounds import Constraints, all_zero
 from btor2smt.engines.sweeping import failing_step
 from btor2smt.model.graph import cone
 from btor2smt.model.model import Model, Statement
@@ -40,7 +40,7 @@ def _climb(paths: Paths, board: Board, members: list[Statement], expected: int) 
         yield Working(depth)
         constraints.require_through(depth)
         for frame in range(held, depth):
-            paths.require(paths.negated(paths.any_of([paths.bit(b.node, frame) for b in members])))
+            paths.require(all_zero(paths, [bad.node for bad in members], [frame]))
         held = depth
         for lemma in lemmas:
             paths.require(paths.negated(paths.bit(lemma.node, depth)))
