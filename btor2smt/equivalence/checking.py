@@ -86,10 +86,7 @@ class Equivalence:
 
     def _limited(self, most: float | None = None) -> Options:
         """The options, with the time that is left."""
-        limits = [] if most is None else [most]
-        if (timeout := self._options.timeout) is not None:
-            limits.append(max(0.0, timeout - (time.monotonic() - self._started)))
-        return replace(self._options, timeout=min(limits, default=None))
+        return self._options.after(time.monotonic() - self._started, most)
 
     def _verify(self, miter: Miter, options: Options, watcher: Watcher = UNWATCHED) -> Result:
         cycles = min(self._terms.reset_cycles, _DEEPEST_RESET)

@@ -41,7 +41,8 @@ class TaskRun:
     """`options.timeout` and the task's own both hold, from now."""
 
     def __init__(self, workspace: Workspace, options: Options, watcher: Watcher) -> None:
-        self._workspace, self._options, self._watcher = workspace, options, watcher
+        self._workspace, self._watcher = workspace, watcher
+        self._options = options.after(0, workspace.task.settings.timeout)
         self._settings, self._started = workspace.task.settings, time.monotonic()
         self._outcome = Outcome(workspace.task, Status.UNKNOWN)
 
@@ -65,9 +66,7 @@ class TaskRun:
 
     @property
     def _left(self) -> Options:
-        limits = [t for t in (self._options.timeout, self._settings.timeout) if t is not None]
-        spent = time.monotonic() - self._started
-        return replace(self._options, timeout=max(0.0, min(limits) - spent) if limits else None)
+        return self._options.after(time.monotonic() - self._started)
 
     def _status(self) -> tuple[Status, str | None]:
         settings = self._settings
@@ -79,8 +78,7 @@ class TaskRun:
             self._outcome.notes += model.design.warnings if model.design else ()
             return Status.PASS, "the design was read"
         last_step = self._last_step(model)
-        is_bounded = settings.mode in (Mode.BMC, Mode.COVER)
-        result = self._settle(model, settings.mode, last_step if is_bounded else None)
+        result = self._settle(model, settings.mode, last_step)
         status = self._status_of(result, last_step)
         if settings.mode is Mode.COVER and settings.cover_assert and status[0] is Status.PASS:
             longest = max((prop.depth or 0 for prop in result.properties), default=0)
@@ -112,14 +110,15 @@ class TaskRun:
             )
         return 2 * settings.depth - 1
 
-    def _settle(self, model: Model, mode: Mode, bound: int | None) -> Result:
+    def _settle(self, model: Model, mode: Mode, last_step: int) -> Result:
         from btor2smt.projects.modes import question
         from btor2smt.projects.solving import settle
 
         model = question(model, mode, self._settings.skip)
+        bound = last_step if mode in (Mode.BMC, Mode.COVER) else None
         options = replace(self._left, bound=bound, cover=mode is Mode.COVER)
         if mode is Mode.PROVE:
-            options = replace(options, induction_depth=self._last_step(model) + 1, explain=True)
+            options = replace(options, induction_depth=last_step + 1, explain=True)
         if self._outcome.parts:
             options = replace(options, reuse=None)
         result = settle(model, options, self._watcher, self._workspace.task.keeps_going)

@@ -22,15 +22,13 @@ def settle(model: Model, options: Options, watcher: Watcher, keep_going: bool) -
     first = replace(options, stop_at_first=not (keep_going or options.cover))
     found_first = verify(model, first, watcher)
     result = _within_depth(model, found_first, options.bound)
-    left = None if options.timeout is None else options.timeout - result.seconds
     still_open = tuple(p.id for p in found_first.properties if p.verdict is Verdict.UNKNOWN)
     has_stopped = first.stop_at_first and any(map(found_first.fails, found_first.properties))
     if not (still_open and has_stopped) or result.interrupted or result.contradiction:
         return result
+    rest = replace(options.after(result.seconds), properties=still_open)
     if any(map(result.fails, result.properties)):
-        left = min(max(_AFTER_A_FAILURE, result.seconds), float("inf") if left is None else left)
-        options = replace(options, explain=False)
-    rest = replace(options, properties=still_open, timeout=left and max(0.0, left))
+        rest = replace(rest.after(0, max(_AFTER_A_FAILURE, result.seconds)), explain=False)
     later = _within_depth(model, verify(model, rest, watcher), options.bound)
     found = {prop.id: prop for prop in later.properties}
     return replace(

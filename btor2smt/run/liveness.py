@@ -47,8 +47,7 @@ def run_as_safety(
 def _for_closing(known: Sequence[PropertyResult], options: Options, spent: float) -> Options:
     depths = [prop.trace.depth for prop in known if prop.trace]
     bound, patience = (max(depths), _SHORTENING) if len(depths) == len(known) else (None, _CLOSING)
-    left = patience if options.timeout is None else max(0.0, options.timeout - spent)
-    return replace(options, bound=bound, timeout=min(patience, left))
+    return replace(options.after(spent, patience), bound=bound)
 
 
 class _Translation:

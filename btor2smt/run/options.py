@@ -2,7 +2,7 @@
 
 import math
 import os
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from importlib.util import find_spec
 
 from btor2smt.model.errors import InputError, quoted
@@ -49,6 +49,11 @@ class Options:
             raise InputError(
                 f"IC3 works on bits: found the solver {self.solver}, expected auto or sat"
             )
+
+    def after(self, spent: float, most: float | None = None) -> "Options":
+        """With the time that is left once `spent` seconds have passed, and at `most` so much."""
+        left = None if self.timeout is None else max(0.0, self.timeout - spent)
+        return replace(self, timeout=min((t for t in (left, most) if t is not None), default=None))
 
     @property
     def cores(self) -> int:

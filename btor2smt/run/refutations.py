@@ -60,9 +60,7 @@ def with_refutations(model: Model, options: Options, result: Result, folder: str
     started, checker = time.monotonic(), shutil.which(CHECKER)
 
     def limited() -> Options:
-        spent = time.monotonic() - started
-        left = None if options.timeout is None else max(0.0, options.timeout - spent)
-        return replace(options, timeout=left)
+        return options.after(time.monotonic() - started)
 
     found = {prop.id: prop for prop in result.properties}
     for prop in (p for p in result.properties if p.verdict is Verdict.BOUNDED_SAFE):
