@@ -368,6 +368,19 @@ def test_options_that_are_not_honoured_are_named(run):
     assert "job.sby:3: the option append is not honoured" in outcome.err
 
 
+def test_options_that_mode_live_has_no_use_for_are_named(run):
+    outcome = run(COUNTER.format(""), "mode live\nskip 3")
+    assert "job.sby:3: the option skip is not honoured in mode live" in outcome.err
+
+
+@pytest.mark.slow
+def test_yosys_names_the_liveness_that_it_leaves_out(run):
+    statements = "always @(posedge clk) assert property (s_eventually go);"
+    task = only(run(COUNTER.format(statements), script=THROUGH_YOSYS))
+    assert task["status"] == "PASS"
+    assert any("only mode live" in warning for warning in task["warnings"])
+
+
 def test_table_junit_and_evidence(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     options = "mode prove\nknown: expect fail"

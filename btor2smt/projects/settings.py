@@ -72,6 +72,12 @@ def read_settings(file: str, lines: list[Line], task: str) -> Settings:
     if "mode" not in given:
         problem = f"found no mode for {quoted(task)}, expected one such as 'mode prove'"
         raise InputError(problem, file, lines[0].number if lines else 1)
+    if settings.mode is Mode.LIVE:
+        settings.passed_over += [
+            f"{file}:{number}: the option {name} is not honoured in mode live"
+            for number, text in lines
+            if (name := text.split()[0]) in ("depth", "skip")
+        ]
     return settings
 
 

@@ -38,12 +38,13 @@ def read_script(script: str, request: Request, above: Sequence[Path], live: bool
         place = found.netlist.place(found.netlist.cells[left_out[0]])
         raise UnsupportedError(f"{place}: Yosys cannot write a liveness assertion as BTOR2")
     is_global, warnings = request.clocking is Clocking.GLOBAL, found.warnings
+    if left_out and not request.cover:
+        place = found.netlist.place(found.netlist.cells[left_out[0]])
+        warnings += (f"{place}: only mode live judges what must happen eventually",)
     try:
-        model = as_design(
-            found._replace(clock=None if is_global else found.netlist.clock()),
-            request,
-            list(found.model.bads),
-        )
+        clock = None if is_global else found.netlist.clock()
+        timed = found._replace(clock=clock, warnings=warnings)
+        model = as_design(timed, request, list(found.model.bads))
     except InputError as error:
         ticks = "every clock ticks in every frame, as without 'multiclock on'"
         warnings += (f"{ticks}: {str(error).partition(', expected')[0]}",)
