@@ -425,3 +425,9 @@ def test_each_element_of_an_array_of_interface_ports_has_its_own_name(cli, tmp_p
     """)
     for name, can_fail in (("up[0]", 1), ("up[1]", 0), ("down[1][2]", 1), ("down[0][3]", 0)):
         assert cli("check", design, "-k", 0, "--assume", f"{name}.v").code == can_fail
+
+
+def test_a_timeout_while_a_design_is_read_is_undecided(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("btor2smt.verilog.slang.reader.lower", lambda _: signal.pause())
+    (design := tmp_path / "top.sv").write_text("module top; endmodule")
+    assert cli("prove", design, "--timeout", 0)[::2] == (3, "btor2smt: timeout\n")

@@ -13,6 +13,8 @@ def read(request: Request) -> Model:
     try:
         return call(Options(memory=request.memory), lower, request)
     except CutShortError as error:
+        if error.cause is Cause.TIMEOUT:  # the command's own, and no fault of the design
+            raise
         if error.cause is Cause.MEMORY:
             raise MemoryError from None
         if error.cause is Cause.INTERRUPTED:
