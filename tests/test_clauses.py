@@ -7,7 +7,7 @@ import pytest
 from pysat.solvers import Glucose4
 
 from btor2smt.bits.clauses import Definer
-from btor2smt.bits.gates import AND, MAJORITY, MUX, TRUE, XOR, Gates
+from btor2smt.bits.gates import AND, MAJORITY, MUX, TRUE, XOR, Gates, PlainGates
 from tests.support.cases import SCALE
 
 SEEDS = pytest.mark.parametrize("seed", range(12 * SCALE))
@@ -32,8 +32,8 @@ def tree(gates, random, shared, depth, kinds):
     return gate if kinds == [AND] else gate * random.choice([1, -1])
 
 
-def encode(definer_class, seed, leaves):
-    random, gates, clauses, roots = Random(seed), Gates(), [(1,)], []
+def encode(definer_class, seed, leaves, gates_class=PlainGates):
+    random, gates, clauses, roots = Random(seed), gates_class(), [(1,)], []
     shared = gates.fresh_word(leaves)
     definer = definer_class(gates.table, clauses)
     for kinds in ([AND], [AND, MUX], [AND, AND, MUX, MUX, XOR, MAJORITY]) * 2:
@@ -63,9 +63,33 @@ def test_the_clauses_force_each_root_to_its_value(seed):
 def test_the_compiled_definer_gives_the_same_clauses(seed):
     compiled = pytest.importorskip("btor2smt.bits.compiled_clauses", reason="it was not compiled")
     gates, expected, clauses, _ = encode(Definer, seed, 3000)
-    _, definer, found, _ = encode(compiled.Definer, seed, 3000)
+    compiled_gates, definer, found, _ = encode(compiled.Definer, seed, 3000, Gates)
+    assert list(compiled_gates.table) == gates.table
+    assert definer.leaves == expected.leaves
     assert found == clauses
     assert max(map(len, clauses)) > 16
     literals = range(-len(gates.table) - 2, len(gates.table) + 2)
     assert list(map(definer.literal, literals)) == list(map(expected.literal, literals))
     assert definer.variables == expected.variables
+
+
+@SEEDS
+def test_the_compiled_gates_fold_and_share_alike(seed):
+    compiled = pytest.importorskip("btor2smt.bits.compiled_gates", reason="it was not compiled")
+    random, plain, gates = Random(seed), PlainGates(), compiled.Gates()
+    pool = [TRUE, *plain.fresh_word(3)]
+    assert gates.fresh_word(3) == pool[1:]
+    for _ in range(3000):
+        near = pool[:4] + pool[-3:]
+        some = [random.choice(near) * random.choice([1, -1]) for _ in range(7)]
+        name, count = random.choice(
+            [("and_", 2), ("or_", 2), ("xor", 2), ("mux", 3), ("majority", 3)]
+        )
+        pool.append(getattr(plain, name)(*some[:count]))
+        assert getattr(gates, name)(*some[:count]) == pool[-1]
+        some = some[: random.randrange(8)]
+        assert (gates.all_of(some), gates.any_of(some)) == (plain.all_of(some), plain.any_of(some))
+    assert gates.table[:] == plain.table
+    assert gates.cone(pool[-50:]) == plain.cone(pool[-50:])
+    with pytest.raises(IndexError):
+        gates.and_(2, len(gates.table))

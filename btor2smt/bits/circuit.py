@@ -53,12 +53,12 @@ class Circuit:
     def support(self, roots: Iterable[int]) -> tuple[list[Latch], list[int], list[Latch]]:
         """The latches, inputs and signals that these literals depend on in any frame."""
         successors = {latch.gate: latch.next for latch in self.latches}
-        seen, stack = {0}, [abs(root) for root in roots]
+        table, seen, stack = self.gates.table, {0}, [abs(root) for root in roots]
         while stack:
             gate = stack.pop()
             if gate not in seen:
                 seen.add(gate)
-                _, a, b, c = self.gates.table[gate]
+                _, a, b, c = table[gate]
                 stack += (abs(a), abs(b), abs(c), abs(successors.get(gate, 0)))
         latches, signals = (
             [x for x in each if x.gate in seen] for each in (self.latches, self.signals)

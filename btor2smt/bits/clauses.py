@@ -25,6 +25,7 @@ class Definer:
         self._table, self._clauses = table, clauses
         self._literals: dict[int, int] = {0: 0, TRUE: 1, -TRUE: -1}
         self.variables = 1
+        self.leaves: dict[int, int] = {}  # the free gate of each variable that has no clause
         self._uses: list[int] = []
         self._waiting: dict[int, Cnf] = {}
 
@@ -77,6 +78,8 @@ class Definer:
             literal, true, false = -literal, false, true
         own = self.variables = self.variables + 1
         self._literals[literal], self._literals[-literal] = own, -own
+        if not true:
+            self.leaves[own] = literal
         self._clauses += map((-own,).__add__, true)
         self._clauses += map((own,).__add__, false)
 

@@ -6,10 +6,8 @@ from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.stdlib cimport abs, free, qsort, realloc
 
+from btor2smt.bits.compiled_gates cimport AND, FREE, MAJORITY, MUX, XOR, Row, Table
 from btor2smt.sat.vectors cimport Vector, push
-
-cdef enum:
-    FREE, AND, XOR, MUX, MAJORITY
 
 cdef enum:
     MOST_CLAUSES = 8
@@ -58,15 +56,18 @@ cdef bint fits(Meaning meaning, int rule) noexcept:
 
 @cython.final
 cdef class Definer:
-    cdef list table, clauses
+    cdef Table table
+    cdef list clauses
     cdef list numbers  # each solver literal as one Python object: 0, 0, 1, -1, 2, -2, ...
     cdef Gate* gates
     cdef int count, capacity
     cdef Vector pool, cone
     cdef readonly int variables
+    cdef readonly dict leaves
 
-    def __init__(self, list table not None, list clauses not None):
+    def __init__(self, Table table not None, list clauses not None):
         self.table, self.clauses, self.numbers, self.variables = table, clauses, [0, 0, 1, -1], 1
+        self.leaves = {}
         self.read_new_gates()
         self.gates[1].variable = 1
 
@@ -95,7 +96,8 @@ cdef class Definer:
     cdef int read_new_gates(self) except -1:
         cdef Gate* gates
         cdef Gate gate
-        cdef int count = len(self.table), kind, a, b, c
+        cdef Row row
+        cdef int count = self.table.count
         if count > self.capacity:
             gates = <Gate*>realloc(self.gates, 2 * <size_t>count * sizeof(Gate))
             if not gates:
@@ -103,12 +105,13 @@ cdef class Definer:
             self.gates, self.capacity = gates, 2 * count
         gate.uses = gate.variable = gate.waiting = gate.found = 0
         while self.count < count:
-            kind, a, b, c = self.table[self.count]
-            gate.kind, gate.operands[0], gate.operands[1], gate.operands[2] = kind, a, b, c
+            row = self.table.rows[self.count]
+            gate.kind = row.kind
+            gate.operands[0], gate.operands[1], gate.operands[2] = row.a, row.b, row.c
             self.gates[self.count] = gate
-            self.gates[abs(a)].uses += 1
-            self.gates[abs(b)].uses += 1
-            self.gates[abs(c)].uses += 1
+            self.gates[abs(row.a)].uses += 1
+            self.gates[abs(row.b)].uses += 1
+            self.gates[abs(row.c)].uses += 1
             self.gates[0].uses = 0
             self.count += 1
         return 0
@@ -232,6 +235,8 @@ cdef class Definer:
         gate.variable = self.variables
         self.numbers.append(gate.variable)
         self.numbers.append(-gate.variable)
+        if gate.kind == FREE:
+            self.leaves[gate.variable] = gate - self.gates
         self.emit(-gate.variable, meaning.holds)
         self.emit(gate.variable, meaning.fails)
         return 0

@@ -4,7 +4,7 @@ A literal is a gate's number, negative for its complement. Gate 1 is the constan
 """
 
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 TRUE, FALSE = 1, -1
 FREE, AND, XOR, MUX, MAJORITY = range(5)
@@ -15,7 +15,9 @@ Word: TypeAlias = list[int]  # the lowest bit first
 _FREE_GATE: Gate = (FREE, 0, 0, 0)
 
 
-class Gates:
+class PlainGates:
+    """`compiled_gates.pyx` gives the same gates, sooner."""
+
     def __init__(self) -> None:
         self.table: list[Gate] = [_FREE_GATE, _FREE_GATE]
         self._numbers: dict[Gate, int] = {}
@@ -135,6 +137,15 @@ class Gates:
         if number == count:
             self.table.append(gate)
         return number
+
+
+if TYPE_CHECKING:
+    Gates = PlainGates
+else:
+    try:
+        from btor2smt.bits.compiled_gates import Gates
+    except ImportError:  # installed without a C compiler
+        Gates = PlainGates
 
 
 def constant_word(width: int, value: int) -> Word:

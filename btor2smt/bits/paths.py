@@ -1,6 +1,8 @@
 """Questions about a model's paths, answered by a SAT solver."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from btor2smt.bits.arithmetic import equal
 from btor2smt.bits.gates import AND, FALSE, FREE, MUX, TRUE, XOR, Word
@@ -11,18 +13,32 @@ from btor2smt.model.model import Model
 from btor2smt.model.sorts import ArraySort
 from btor2smt.model.trace import Choices
 from btor2smt.model.values import ArrayValue, Value, zero
-from btor2smt.sat.solver import SatSolver
+from btor2smt.sat.solver import Clause, SatSolver
+
+if TYPE_CHECKING:
+    from btor2smt.bits.circuit_solver import CircuitSolver
 
 
 class GatePaths:
     """The bit-level implementation of `Paths`. Its conditions are gate literals."""
 
-    def __init__(self, model: Model, solver: SatSolver, initialised: bool = True) -> None:
+    def __init__(
+        self, model: Model, solver: SatSolver, initialised: bool = True, kernel_first: bool = False
+    ) -> None:
         self.model = model
         self._unrolling = GateUnrolling(model, initialised)
         self._gates, self._memories = self._unrolling.gates, self._unrolling.memories
         self._encoder = Encoder(self._gates)
         self._solver = solver
+        self._kernel: CircuitSolver | None = None
+        if kernel_first:
+            with suppress(ImportError):  # installed without a C compiler
+                from btor2smt.bits import circuit_solver
+
+                self._kernel = circuit_solver.CircuitSolver(self._gates, self._encoder)
+        self._unsent: list[Clause] = []
+        self._core: Callable[[], Iterable[int]] = solver.core
+        self._holds: Callable[[int], bool] = self._holds_in_solver
         self._truths: dict[int, bool] = {}
         self._assumed: dict[int, int] = {}
         self.all_of, self.any_of = self._gates.all_of, self._gates.any_of
@@ -54,18 +70,35 @@ class GatePaths:
             guards = [self._encoder.encode(guard) for guard in self._memories.instantiate()]
             while self._memories.lemmas:
                 self._encoder.require(self._memories.lemmas.pop())
-            self._solver.add(self._encoder.take_clauses())
-            answer = self._solver.solve([*guards, *self._assumed], effort)
-            self._truths = {0: False}
+            answer = self._ask([*guards, *self._assumed], effort)
             if not (answer and self._memories.tie_clashing_reads(self._number)):
                 return answer
 
     def core(self) -> list[int]:
-        return [
-            self._assumed[literal] for literal in self._solver.core() if literal in self._assumed
-        ]
+        return [self._assumed[literal] for literal in self._core() if literal in self._assumed]
 
     def holds(self, condition: int) -> bool:
+        return self._holds(condition)
+
+    def _ask(self, assumptions: list[int], effort: float | None) -> bool | None:
+        facts, definitions = self._encoder.take_facts_and_definitions()
+        self._unsent += facts
+        self._unsent += definitions
+        if kernel := self._kernel:
+            kernel.add(facts, definitions)
+            if (answer := kernel.solve(assumptions)) is not None:
+                self._core = kernel.core
+                if answer:
+                    self._holds = kernel.valuation().holds
+                return answer
+            if kernel.has_given_up:
+                self._kernel = None
+        self._solver.add(self._unsent)
+        self._unsent, self._truths = [], {0: False}
+        self._core, self._holds = self._solver.core, self._holds_in_solver
+        return self._solver.solve(assumptions, effort)
+
+    def _holds_in_solver(self, condition: int) -> bool:
         """Gates that the solver never saw are computed, with their free bits 0."""
         truths, encoded, true = self._truths, self._encoder.literal, self._solver.true_literals()
         stack = [abs(condition)]
@@ -110,7 +143,7 @@ class GatePaths:
         return self.all_of(conditions)
 
     def _number(self, word: Iterable[int]) -> int:
-        return int("".join("01"[self.holds(bit)] for bit in word)[::-1] or "0", 2)
+        return int("".join(["01"[self._holds(bit)] for bit in word])[::-1] or "0", 2)
 
     def _value(self, node: int, free: Word | Memory) -> Value:
         sort = self.model.nodes[node].sort

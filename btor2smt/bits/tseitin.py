@@ -14,8 +14,10 @@ class Encoder:
 
     def __init__(self, gates: Gates) -> None:
         self._gates = gates
-        self._clauses: list[Clause] = [(1,)]
-        self._definer = Definer(gates.table, self._clauses)
+        self._facts: list[Clause] = [(1,)]
+        self._definitions: list[Clause] = []
+        self._definer = Definer(gates.table, self._definitions)
+        self.leaves = self._definer.leaves
         self.encode_all, self.literal = self._definer.define, self._definer.literal
 
     @property
@@ -24,9 +26,15 @@ class Encoder:
 
     def take_clauses(self) -> list[Clause]:
         """The clauses that are new since the last call."""
-        clauses = self._clauses.copy()
-        self._clauses.clear()
-        return clauses
+        facts, definitions = self.take_facts_and_definitions()
+        return facts + definitions
+
+    def take_facts_and_definitions(self) -> tuple[list[Clause], list[Clause]]:
+        """A definition starts with the variable that it defines, and they come in that order."""
+        new = self._facts, self._definitions.copy()
+        self._facts = []
+        self._definitions.clear()
+        return new
 
     def require(self, literal: int) -> None:
         """Make a literal true for good. A conjunction needs no variable of its own for that."""
@@ -38,13 +46,11 @@ class Encoder:
                 continue
             seen.add(part)
             if self.literal(part) or kind != AND:
-                unit = self.encode(part)
-                self._clauses.append((unit,))
+                self._facts.append((self.encode(part),))
             elif part > 0:
                 stack += (a, b)
             else:
-                clause = (self.encode(-a), self.encode(-b))
-                self._clauses.append(clause)
+                self._facts.append((self.encode(-a), self.encode(-b)))
 
     def encode(self, literal: int) -> int:
         """The solver literal that equals a gate literal."""

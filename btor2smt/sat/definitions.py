@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from typing import Protocol
 
 from btor2smt.sat.solver import Clause
@@ -20,6 +19,9 @@ class Definitions:
 
     operands: list[tuple[int, ...]]
     clauses: list[list[Clause]]
+
+    def operands_of(self, variable: int) -> Sequence[int]:
+        return self.operands[variable]
 
 
 def by_variable(variables: int, clauses: Iterable[Clause]) -> Definitions:
@@ -54,13 +56,21 @@ class ConeSolver(Protocol):
         """Assumptions that suffice for the last `False`."""
 
 
-def cone_solvers(definitions: Definitions) -> Callable[[], ConeSolver]:
+class ConeSolvers:
     """Makes solvers with the compiled kernel, or with python-sat where it could not be built."""
-    try:
-        kernel = import_module("btor2smt.sat.kernel")
-    except ImportError:
-        return partial(LazyMinisat, definitions)
-    return partial(kernel.KernelSolver, kernel.PackedDefinitions(definitions))
+
+    def __init__(self, variables: int, clauses: list[Clause]) -> None:
+        self.new: Callable[[], ConeSolver]
+        self.operands_of: Callable[[int], Sequence[int]]
+        try:
+            from btor2smt.sat.kernel import KernelSolver, PackedDefinitions
+        except ImportError:
+            plain = by_variable(variables, clauses)
+            self.new, self.operands_of = partial(LazyMinisat, plain), plain.operands_of
+        else:
+            packed = PackedDefinitions()
+            packed.extend(variables, clauses)
+            self.new, self.operands_of = partial(KernelSolver, packed), packed.operands_of
 
 
 class LazyMinisat:

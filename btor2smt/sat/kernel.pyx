@@ -1,5 +1,5 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
-"""A CDCL solver for IC3's many small queries; see `definitions.ConeSolver` for its interface.
+"""A CDCL solver for many easy queries on one circuit; `definitions.ConeSolver` is its interface.
 
 It propagates only inside a query's domain: the cones of the assumptions and of the clauses added
 so far (Su, Yang, Ci, Li, Bu and Huang, CAV 2025). As a circuit solver does, it decides only what
@@ -7,7 +7,8 @@ justifies the gates that have a value. Inside, a literal is twice its variable, 
 """
 
 cimport cython
-from libc.stdlib cimport calloc, free, realloc
+from libc.stdlib cimport abs, free, realloc
+from libc.string cimport memset
 
 from btor2smt.sat.vectors cimport Vector, push
 
@@ -21,8 +22,10 @@ cdef enum:
     TEMPORARY = -2
     PERMANENT = -1  # a learnt clause's kind is the conflict in which it was last used
     HARD = 30  # conflicts, after which a query decides by activity
+    UNDECIDED = 2  # the answer of `search`, beside 0 and 1
     RESTART_CONFLICTS = 100
-    FIRST_LEARNT_LIMIT = 2000
+    FIRST_LEARNT_LIMIT = 8000
+    GLUE = 3  # a learnt clause over so few levels stays (Audemard and Simon, IJCAI 2009)
 
 cdef enum:  # for how long a variable is in the domain
     NOT_NOW, THIS_QUERY, ALWAYS
@@ -48,31 +51,64 @@ cdef inline int outer(int literal) noexcept:
     return -(literal >> 1) if literal & 1 else literal >> 1
 
 
+cdef void* grown(void* items, size_t size, size_t old_count, size_t count) except NULL:
+    """With the new items zeroed."""
+    items = realloc(items, size * count)
+    if not items:
+        raise MemoryError
+    memset(<char*>items + size * old_count, 0, size * (count - old_count))
+    return items
+
+
 @cython.final
 cdef class PackedDefinitions:
-    """`Definitions` in flat arrays, shared by all solvers over them."""
+    """`Definitions` in flat arrays, shared by all solvers over them. They may grow."""
 
     cdef int count
     cdef Vector operands, operand_starts
     cdef Vector clauses, clause_starts  # for each literal, the clauses that it implies
 
-    def __init__(self, definitions):
-        self.count = len(definitions.operands)
-        cdef int variable, own, literal
-        for variable in range(self.count):
-            push(&self.operand_starts, self.operands.size)
-            for operand in definitions.operands[variable]:
-                push(&self.operands, operand)
-            for own in (variable, -variable):
+    def __cinit__(self):
+        push(&self.operand_starts, 0)
+        push(&self.clause_starts, 0)
+
+    def extend(self, int variables, list clauses not None):
+        """Up to this variable. Clauses come in the order of the one they define, which is first."""
+        cdef Py_ssize_t start = 0, end, at
+        cdef int own
+        while self.count <= variables:
+            end = start
+            while end < len(clauses) and abs(<int>(<tuple?>clauses[end])[0]) == self.count:
+                end += 1
+            for own in (self.count, -self.count):
+                for at in range(start, end):
+                    if <int>(<tuple>clauses[at])[0] == -own:
+                        self.add_implied(clauses[at])
                 push(&self.clause_starts, self.clauses.size)
-                for clause in definitions.clauses[variable]:
-                    if own not in clause:
-                        for literal in clause:
-                            if literal != -own:
-                                push(&self.clauses, inner(literal))
-                        push(&self.clauses, 0)
-        push(&self.operand_starts, self.operands.size)
-        push(&self.clause_starts, self.clauses.size)
+            push(&self.operand_starts, self.operands.size)
+            self.count, start = self.count + 1, end
+        if start < len(clauses):
+            raise ValueError(f"{clauses[start]} does not define the next variable")
+
+    def operands_of(self, int variable):
+        if not 0 <= variable < self.count:
+            raise ValueError(f"{variable} is no variable of the definitions")
+        cdef int* starts = self.operand_starts.items
+        return [self.operands.items[at] for at in range(starts[variable], starts[variable + 1])]
+
+    cdef int add_implied(self, tuple clause) except -1:
+        cdef int literal, at, place, first = self.operand_starts.items[self.count]
+        for at in range(1, len(clause)):
+            literal = clause[at]
+            if not 0 < abs(literal) < self.count:
+                raise ValueError(f"{clause} reads a variable that is not an earlier one")
+            push(&self.clauses, inner(literal))
+            place = first
+            while place < self.operands.size and self.operands.items[place] != abs(literal):
+                place += 1
+            if place == self.operands.size:
+                push(&self.operands, abs(literal))
+        return push(&self.clauses, 0)
 
     def __dealloc__(self):
         free(self.operands.items)
@@ -97,29 +133,22 @@ cdef class KernelSolver:
     cdef int cursor, rooted, rested  # how far the trail is justified, in `roots`, and at rest
     cdef int switch  # the variable that enables a query's own clause
     cdef int head, learnts, learnt_limit, garbage, conflicts
+    cdef int capacity  # in variables
+    cdef long long steps_left  # literals to propagate
     cdef double bump
     cdef bint inconsistent, hard
 
     def __cinit__(self, PackedDefinitions definitions not None):
-        self.definitions, self.switch = definitions, definitions.count
-        self.variables = <Variable*>calloc(self.switch + 1, sizeof(Variable))
-        self.values = <char*>calloc(2 * self.switch + 2, 1)
-        self.watches = <Vector*>calloc(2 * self.switch + 2, sizeof(Vector))
-        self.met_by = <Vector*>calloc(2 * self.switch + 2, sizeof(Vector))
-        if not (self.variables and self.values and self.watches and self.met_by):
-            raise MemoryError
-        cdef int literal
-        for literal in range(2 * self.switch + 2):
-            self.values[literal] = OUTSIDE if literal >> 1 != self.switch else UNSET
+        self.definitions, self.switch = definitions, -1
         self.bump, self.learnt_limit = 1, FIRST_LEARNT_LIMIT
         push(&self.heap, 0)
+        self.take_new_variables()
 
     def __dealloc__(self):
         cdef int literal
-        if self.watches and self.met_by:
-            for literal in range(2 * self.switch + 2):
-                free(self.watches[literal].items)
-                free(self.met_by[literal].items)
+        for literal in range(2 * self.switch + 2):
+            free(self.watches[literal].items)
+            free(self.met_by[literal].items)
         free(self.watches)
         free(self.met_by)
         free(self.variables)
@@ -145,6 +174,7 @@ cdef class KernelSolver:
 
     def add(self, clause):
         self.end_query()
+        self.take_new_variables()
         for literal in clause:
             self.enter_domain(self.checked(literal) >> 1, ALWAYS)
         self.scratch.size = 0
@@ -154,7 +184,19 @@ cdef class KernelSolver:
             self.add_fact()
 
     def solve(self, assumptions, clause=()):
+        self.start_query(assumptions, clause)
+        self.steps_left = 1LL << 62
+        return bool(self.search())
+
+    def attempt(self, assumptions, long long steps):
+        """As `solve`, but None once it has propagated about so many literals."""
+        self.start_query(assumptions, ())
+        self.steps_left = steps
+        return (False, True, None)[self.search()]
+
+    cdef int start_query(self, assumptions, clause) except -1:
         self.end_query()
+        self.take_new_variables()
         self.own_clause.size = self.assumed.size = self.failed.size = 0
         if clause:
             push(&self.assumed, 2 * self.switch)
@@ -171,7 +213,7 @@ cdef class KernelSolver:
             for literal in clause:
                 push(&self.scratch, inner(literal))
             self.add_scratch(TEMPORARY)
-        return bool(self.search())
+        return 0
 
     def is_true(self, literal):
         return self.true_at_rest(self.checked(literal))
@@ -192,6 +234,24 @@ cdef class KernelSolver:
         if not (literal and -self.switch < literal < self.switch):
             raise ValueError(f"{literal} is no literal of the definitions")
         return inner(literal)
+
+    cdef int take_new_variables(self) except -1:
+        """Between queries, when no clause reads the switch. It moves behind the new ones."""
+        cdef size_t count = self.definitions.count, old = self.capacity, new = count + old + 1
+        if self.switch == <int>count:
+            return 0
+        if count >= old:
+            self.variables = <Variable*>grown(self.variables, sizeof(Variable), old, new)
+            self.values = <char*>grown(self.values, 2, old, new)
+            self.watches = <Vector*>grown(self.watches, 2 * sizeof(Vector), old, new)
+            self.met_by = <Vector*>grown(self.met_by, 2 * sizeof(Vector), old, new)
+            self.capacity = new
+        old = max(self.switch, 0)
+        memset(self.variables + old, 0, sizeof(Variable))
+        memset(self.values + 2 * old, OUTSIDE, 2 * (count - old))
+        memset(self.values + 2 * count, UNSET, 2)
+        self.switch = count
+        return 0
 
     # Clauses
 
@@ -368,7 +428,7 @@ cdef class KernelSolver:
             literal = self.trail.items[i]
             self.values[literal] = self.values[literal ^ 1] = UNSET
             self.variables[literal >> 1].phase = not literal & 1
-            if requeue and self.hard and self.variables[literal >> 1].activity:
+            if requeue and self.hard:
                 self.enqueue(literal >> 1)
         self.head = self.trail.size = self.levels.items[level]
         self.cursor, self.rested = self.cursors.items[level], min(self.rested, self.trail.size)
@@ -391,6 +451,7 @@ cdef class KernelSolver:
         while self.head < self.trail.size and conflict == NO_REASON:
             falsified = self.trail.items[self.head] ^ 1
             self.head += 1
+            self.steps_left -= 1
             read = write = self.watches[falsified].items
             end = read + self.watches[falsified].size
             while read < end:
@@ -402,7 +463,7 @@ cdef class KernelSolver:
                     continue
                 if not watch & 1:
                     literals = self.arena.items + (watch >> 1) + HEADER
-                    other = write[-1] = literals[0] ^ literals[1] ^ falsified
+                    other = (write - 1)[0] = literals[0] ^ literals[1] ^ falsified
                     if values[other] & mask == 1:
                         continue
                     k, size = 2, self.arena.items[watch >> 1]
@@ -433,6 +494,8 @@ cdef class KernelSolver:
                     self.learn(conflict)
                 since_restart += 1
                 conflicts += 1
+                if self.steps_left < 0 and not self.inconsistent:
+                    return UNDECIDED
                 if conflicts == HARD:
                     self.enqueue_leaves()
             elif since_restart > RESTART_CONFLICTS * (restarts & -restarts):
@@ -502,6 +565,8 @@ cdef class KernelSolver:
         if self.scratch.size == 1:
             self.backtrack(0, True)
             return self.assign(stored[0], NO_REASON)
+        if self.has_few_levels():
+            kind = PERMANENT
         for i in range(self.scratch.size):
             if stored[i] >> 1 == self.switch:
                 kind = TEMPORARY
@@ -510,6 +575,18 @@ cdef class KernelSolver:
         stored[1], stored[deepest] = stored[deepest], stored[1]
         self.backtrack(self.variables[stored[1] >> 1].level, True)
         return self.assign(stored[0], self.store_scratch(kind))
+
+    cdef bint has_few_levels(self) noexcept:
+        cdef int levels[GLUE + 1]
+        cdef int i, at, count = 0
+        for i in range(self.scratch.size):
+            levels[count], at = self.variables[self.scratch.items[i] >> 1].level, 0
+            while levels[at] != levels[count]:
+                at += 1
+            count += at == count
+            if count > GLUE:
+                return False
+        return True
 
     cdef int minimise(self) except -1:
         cdef int i, size = 1
@@ -700,7 +777,8 @@ cdef class KernelSolver:
             self.bump = 1
 
     cdef inline int enqueue(self, int variable) except -1:
-        if not self.variables[variable].heap_slot and self.values[2 * variable] == UNSET:
+        cdef Variable* own = &self.variables[variable]
+        if own.activity and not own.heap_slot and self.values[2 * variable] == UNSET:
             push(&self.heap, variable)
             self.sift_up(variable, self.heap.size - 1)
         return 0

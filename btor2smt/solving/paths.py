@@ -70,7 +70,7 @@ def open_paths(
     if is_bit_level(solver):
         from btor2smt.bits.paths import GatePaths
 
-        return GatePaths(model, _sat_solver(solver, seed, hopeful), initialised)
+        return GatePaths(model, _sat_solver(solver, seed, hopeful), initialised, solver == "sat")
     from btor2smt.smt.paths import TermPaths
 
     if is_outside(solver):

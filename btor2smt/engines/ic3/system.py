@@ -8,7 +8,7 @@ from typing import TypeAlias
 from btor2smt.bits.circuit import Circuit
 from btor2smt.bits.gates import FALSE, TRUE
 from btor2smt.bits.tseitin import Encoder
-from btor2smt.sat.definitions import ConeSolver, by_variable, cone_solvers
+from btor2smt.sat.definitions import ConeSolver, ConeSolvers
 
 Cube: TypeAlias = frozenset[int]  # a conjunction of literals of latches and internal signals
 
@@ -59,8 +59,7 @@ class System:
         self.origins = {x: circuit.origins[self.gates[x]] for x in self.latches}
         del self.latches[len(latches) - len(signals) :]
         self.hidden: list[int] = []
-        self._definitions = by_variable(encoder.variables, encoder.take_clauses())
-        self._new_solver = cone_solvers(self._definitions)
+        self._solvers = ConeSolvers(encoder.variables, encoder.take_facts_and_definitions()[1])
 
     def localise(self, visible: Container[int]) -> None:
         """Hides all other latches, and the signals that read them.
@@ -80,7 +79,8 @@ class System:
     @cached_property
     def _read_by_signals(self) -> dict[int, int]:
         read = self._latch_bits.copy()
-        for variable, operands in enumerate(self._definitions.operands if self.signals else ()):
+        for variable in range(self.size + 1 if self.signals else 0):
+            operands = self._solvers.operands_of(variable)
             if operands and all(map(read.__contains__, operands)):
                 read[variable] = reduce(or_, map(read.__getitem__, operands))
         return {x: read.get(x, 0) for x in self.signals}
@@ -98,7 +98,7 @@ class System:
 
     def solver(self, constrained: bool = True) -> ConeSolver:
         """Makes a solver for the transition relation; lifting needs one without constraints."""
-        solver = self._new_solver()
+        solver = self._solvers.new()
         for literal in [TRUE, *(self.constraints + self._lemmas if constrained else ())]:
             solver.add((literal,))
         return solver
