@@ -1,33 +1,66 @@
 """Simulates many runs of a circuit at once, one run in each bit of a Python integer."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from random import Random
 
 from btor2smt.bits.circuit import Circuit
 from btor2smt.bits.gates import AND, FALSE, FREE, MUX, TRUE, XOR
 
-_REDRAWS = 6
+_WIDTH, _REDRAWS = 2048, 6
 
 
 class Lanes:
-    """Random runs from the initial states. `values` is indexed by literal, negative ones too."""
+    """Random runs from the initial states. `compiled_lanes.pyx` has the same interface.
+
+    `wishes` are literals that a run must keep to be of use later. Only the compiled runs heed them.
+    """
 
     def __init__(
-        self, circuit: Circuit, roots: Sequence[int], constraints: Sequence[int], width: int
+        self,
+        circuit: Circuit,
+        roots: Sequence[int],
+        constraints: Sequence[int],
+        wishes: Sequence[int] = (),
     ) -> None:
         self._table = circuit.gates.table
         self.latches, self.inputs, _ = circuit.support([*roots, *constraints])
-        self._constraints, self._width, self._ones = constraints, width, (1 << width) - 1
+        self._constraints, self._ones = constraints, (1 << _WIDTH) - 1
         first = circuit.gates.cone(constraints)
         rest = set(
             circuit.gates.cone([*roots, *(latch.next for latch in self.latches)])
         ).difference(first)
         self._constraint_steps, self._other_steps = self._steps(first), self._steps(sorted(rest))
         self._read_by_constraints = sorted(set(self.inputs).intersection(first))
-        self.values = [0] * (2 * len(self._table))
+        self.values = [0] * (2 * len(self._table))  # by literal, negative ones too
         self._set(TRUE, self._ones)
+        self.start(0)
 
-    def run(self, random: Random) -> Iterator[int]:
+    def start(self, seed: int) -> None:
+        """The same seed gives the same runs."""
+        self._frames, self._alive = self._run(Random(seed)), 0
+
+    def step(self, goal: int = FALSE, most: int = 1) -> int:
+        """Tries up to so many frames, until `goal` is met. Returns their number; 0 at a dead end."""
+        tried = 0
+        for alive in islice(self._frames, most):
+            self._alive, tried = alive, tried + 1
+            if self.where(goal):
+                break
+        return tried
+
+    def where(self, literal: int) -> int:
+        """The runs, as bits, whose last frame keeps the constraints and has the literal true."""
+        return self._alive & self.values[literal]
+
+    def moves(self) -> int:
+        """The runs that go on from the last frame. To the others it is as if it never was."""
+        return self._alive
+
+    def ones(self, gates: Iterable[int], lane: int) -> list[int]:
+        return [gate for gate in gates if self.values[gate] >> lane & 1]
+
+    def _run(self, random: Random) -> Iterator[int]:
         """Sets `values` frame after frame, and yields the runs that have kept every constraint."""
         values, alive = self.values, self._ones
         for latch in self.latches:
@@ -69,7 +102,7 @@ class Lanes:
         return alive & ~broken
 
     def _coin(self, random: Random) -> int:
-        return random.getrandbits(self._width)
+        return random.getrandbits(_WIDTH)
 
     def _set(self, gate: int, value: int) -> None:
         self.values[gate], self.values[-gate] = value, value ^ self._ones
