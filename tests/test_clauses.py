@@ -91,5 +91,9 @@ def test_the_compiled_gates_fold_and_share_alike(seed):
         assert (gates.all_of(some), gates.any_of(some)) == (plain.all_of(some), plain.any_of(some))
     assert gates.table[:] == plain.table
     assert gates.cone(pool[-50:]) == plain.cone(pool[-50:])
+    latch, reset = gates.fresh_word(2)
+    assert plain.fresh_word(2) == [latch, reset]
+    assert gates.cone([-latch], {latch: -pool[-1]}) == [*plain.cone([pool[-1]]), latch]
+    assert plain.cone([-latch], {latch: -pool[-1]}) == [*plain.cone([pool[-1]]), latch]
     with pytest.raises(IndexError):
         gates.and_(2, len(gates.table))

@@ -18,6 +18,7 @@ def test_both_indexes_find_the_same_cubes(variables):
         cube, frame = frozenset(x * random.choice([1, -1]) for x in chosen), random.randint(1, 6)
         parts = set(plain.subsuming(cube, frame))
         assert set(quick.subsuming(cube, frame)) == parts
+        assert quick.highest_subsuming(cube, frame) == plain.highest_subsuming(cube, frame)
         found += len(parts)
         if all(part != cube for _, part in parts):
             subsumed = set(plain.take_subsumed(cube, frame))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from btor2smt.bits.gates import FALSE, TRUE, Gates
@@ -9,6 +10,8 @@ from btor2smt.bits.unrolling import GateUnrolling
 from btor2smt.model.model import Model
 from btor2smt.model.ops import Op
 from btor2smt.model.trace import Choices
+
+_WIDEST_CONTROL = 4
 
 
 class Latch(NamedTuple):
@@ -50,16 +53,18 @@ class Circuit:
                 values[node] = values.get(node, 0) | 1 << bit
         return [dict(values) for values in words[:-1]]
 
+    def interleaved(self, gate: int) -> tuple[int, int, int]:
+        """A variable's rank: narrow words first, then wide ones bit by bit, as BDDs of sums need."""
+        node, bit = self.origins[self.free_successors.get(gate, gate)]
+        return bit if node in self._wide else -1, node, bit
+
+    @cached_property
+    def _wide(self) -> set[int]:
+        return {node for node, bit in self.origins.values() if bit >= _WIDEST_CONTROL}
+
     def support(self, roots: Iterable[int]) -> tuple[list[Latch], list[int], list[Latch]]:
         """The latches, inputs and signals that these literals depend on in any frame."""
-        successors = {latch.gate: latch.next for latch in self.latches}
-        table, seen, stack = self.gates.table, {0}, [abs(root) for root in roots]
-        while stack:
-            gate = stack.pop()
-            if gate not in seen:
-                seen.add(gate)
-                _, a, b, c = table[gate]
-                stack += (abs(a), abs(b), abs(c), abs(successors.get(gate, 0)))
+        seen = set(self.gates.cone(roots, {latch.gate: latch.next for latch in self.latches}))
         latches, signals = (
             [x for x in each if x.gate in seen] for each in (self.latches, self.signals)
         )

@@ -7,7 +7,7 @@ from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.stdlib cimport abs, free, qsort, realloc
 
 from btor2smt.bits.compiled_gates cimport AND, FREE, MAJORITY, MUX, XOR, Row, Table
-from btor2smt.sat.vectors cimport Vector, push
+from btor2smt.sat.vectors cimport Vector, ascending, push
 
 cdef enum:
     MOST_CLAUSES = 8
@@ -38,10 +38,6 @@ cdef struct Gate:
     bint found
 
 cdef Cnf EMPTY_CLAUSE = Cnf(0, 1, 1, 0)
-
-
-cdef int ascending(const void* a, const void* b) noexcept nogil:
-    return (<int*>a)[0] - (<int*>b)[0]
 
 
 cdef bint fits(Meaning meaning, int rule) noexcept:

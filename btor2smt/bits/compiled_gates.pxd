@@ -4,7 +4,8 @@ cdef enum:
     FREE, AND, XOR, MUX, MAJORITY
 
 cdef struct Row:
-    int kind
+    short kind
+    char visited
     int a
     int b
     int c

@@ -3,7 +3,9 @@
 
 cimport cython
 from libc.stdint cimport uint32_t
-from libc.stdlib cimport abs, calloc, free, realloc
+from libc.stdlib cimport abs, calloc, free, qsort, realloc
+
+from btor2smt.sat.vectors cimport Vector, ascending, push
 
 cdef enum:
     TRUE = 1
@@ -68,10 +70,10 @@ cdef class Gates:
         free(self.slots)
 
     def fresh(self):
-        return self.table.append(Row(FREE, 0, 0, 0))
+        return self.table.append(Row(FREE, False, 0, 0, 0))
 
     def fresh_word(self, int width):
-        return [self.table.append(Row(FREE, 0, 0, 0)) for _ in range(width)]
+        return [self.table.append(Row(FREE, False, 0, 0, 0)) for _ in range(width)]
 
     cpdef int and_(self, int a, int b) except 0:
         if a > b:
@@ -82,7 +84,7 @@ cdef class Gates:
             return b
         if b == TRUE:
             return a
-        return self.share(Row(AND, a, b, 0))
+        return self.share(Row(AND, False, a, b, 0))
 
     def or_(self, int a, int b):
         return -self.and_(-a, -b)
@@ -94,7 +96,7 @@ cdef class Gates:
             return -sign
         if a == TRUE:
             return -sign * b
-        return sign * self.share(Row(XOR, a, b, 0))
+        return sign * self.share(Row(XOR, False, a, b, 0))
 
     cpdef int mux(self, int condition, int then, int otherwise) except 0:
         if condition < 0:
@@ -112,8 +114,8 @@ cdef class Gates:
         if then == -otherwise:
             return self.xor(condition, otherwise)
         if then < 0:
-            return -self.share(Row(MUX, condition, -then, -otherwise))
-        return self.share(Row(MUX, condition, then, otherwise))
+            return -self.share(Row(MUX, False, condition, -then, -otherwise))
+        return self.share(Row(MUX, False, condition, then, otherwise))
 
     cpdef int majority(self, int a, int b, int c) except 0:
         if abs(a) > abs(b):
@@ -133,8 +135,8 @@ cdef class Gates:
         if a == FALSE:
             return self.and_(b, c)
         if a < 0:
-            return -self.share(Row(MAJORITY, -a, -b, -c))
-        return self.share(Row(MAJORITY, a, b, c))
+            return -self.share(Row(MAJORITY, False, -a, -b, -c))
+        return self.share(Row(MAJORITY, False, a, b, c))
 
     def all_of(self, literals):
         return self.conjunction(list(literals))
@@ -149,18 +151,33 @@ cdef class Gates:
             return self.mux(a, b, c)
         return self.xor(a, b) if kind == XOR else self.majority(a, b, c)
 
-    def cone(self, roots):
-        cdef list stack = [abs(self.table.checked(root)) for root in roots], found = []
-        cdef set seen = {0, TRUE}
+    def cone(self, roots, dict successors=None):
+        cdef Vector found = Vector(NULL, 0, 0)
+        cdef int at = 0
         cdef Row row
-        while stack:
-            if (gate := stack.pop()) not in seen:
-                seen.add(gate)
-                found.append(gate)
-                row = self.table.rows[<int>gate]
-                stack += abs(row.a), abs(row.b), abs(row.c)
-        found.sort()
-        return found
+        try:
+            for root in roots:
+                self.visit(&found, self.table.checked(root))
+            while at < found.size:
+                row = self.table.rows[found.items[at]]
+                if row.kind == FREE and successors:
+                    row.a = self.table.checked(successors.get(found.items[at], 0))
+                self.visit(&found, row.a)
+                self.visit(&found, row.b)
+                self.visit(&found, row.c)
+                at += 1
+            qsort(found.items, found.size, sizeof(int), ascending)
+            return [found.items[at] for at in range(found.size)]
+        finally:
+            for at in range(found.size):
+                self.table.rows[found.items[at]].visited = False
+            free(found.items)
+
+    cdef inline int visit(self, Vector* found, int literal) except -1:
+        if abs(literal) > TRUE and not self.table.rows[abs(literal)].visited:
+            push(found, abs(literal))
+            self.table.rows[abs(literal)].visited = True
+        return 0
 
     cdef int conjunction(self, list level) except 0:
         cdef Py_ssize_t size = len(level), at

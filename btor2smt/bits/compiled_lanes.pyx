@@ -8,6 +8,7 @@ run to run and from input to input, so that some run fills a queue and then drai
 cimport cython
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport abs, calloc, free
+from libc.string cimport memset
 
 from btor2smt.bits.compiled_gates cimport AND, FREE, MUX, XOR, Row, Table
 from btor2smt.sat.vectors cimport Vector, push
@@ -18,6 +19,8 @@ cdef enum:
     FALSE = 3
     SCRATCH = 0
     PATIENCE = 40  # tries in which no run moves
+
+WIDTH = 64 * WORDS
 
 cdef uint64_t ALL = <uint64_t>-1
 
@@ -56,11 +59,12 @@ cdef class Lanes:
     cdef bint begun
     cdef uint64_t seed
     cdef Bits legal_lanes, moving, started
+    cdef list loaded
     cdef readonly list latches, inputs
 
     def __init__(self, circuit, roots, constraints, wishes=()):
         self.table = circuit.gates.table
-        rules = [*constraints, *wishes]
+        rules, self.loaded = [*constraints, *wishes], []
         self.latches, self.inputs, _ = circuit.support([*roots, *rules])
         self.gates, self.constraints = self.table.count, len(constraints)
         self.values = <Bits*>zeroed(self.gates, sizeof(Bits))
@@ -154,6 +158,55 @@ cdef class Lanes:
     def fingerprints(self):
         """For each latch, a hash of where it has differed from its `init`; 0 if nowhere."""
         return [self.prints[at] for at in range(len(self.latches))]
+
+    def packed(self, ones):
+        """The state in which just these latches are 1."""
+        ones = set(ones)
+        number = sum([(x.gate in ones) << at for at, x in enumerate(self.latches)])
+        return number.to_bytes((len(self.latches) + 7) // 8, "little")
+
+    def load(self, list states not None):
+        """Puts a packed state in each of the first lanes."""
+        cdef int at, lane, count = len(self.latches)
+        cdef const unsigned char* bits
+        cdef bytes state
+        if len(states) > WIDTH or any([len(state) != (count + 7) // 8 for state in states]):
+            raise ValueError("the states do not fit the lanes")
+        self.loaded = states[:]
+        for at in range(count):
+            memset(self.latch(at), 0, sizeof(Bits))
+        for lane, state in enumerate(states):
+            bits = state
+            for at in range(count):
+                self.latch(at)[lane >> 6] |= <uint64_t>(bits[at >> 3] >> (at & 7) & 1) << (lane & 63)
+
+    def expand(self, ones, dict parents not None):
+        """One step from the loaded states, with these inputs 1. Lists and enters the new states."""
+        cdef int at, lane, count = len(self.latches)
+        cdef unsigned char* bits
+        cdef list found = []
+        for at in range(self.input_gates.size):
+            memset(self.input(at), 0, sizeof(Bits))
+        for gate in ones:
+            memset(&self.values[self.known(gate) >> 1], 255, sizeof(Bits))
+        self.evaluate()
+        self.judge()
+        for lane in range(len(self.loaded), 64 * WORDS):
+            self.legal_lanes.words[lane >> 6] &= ~(1ULL << (lane & 63))
+        for at in range(count):
+            for lane in range(WORDS):
+                self.following[at].words[lane] = self.read(self.latch_places.items[3 * at + 2], lane)
+        buffer = bytearray((count + 7) // 8)
+        bits = buffer
+        for lane in range(len(self.loaded)):
+            if self.moving.words[lane >> 6] >> (lane & 63) & 1:
+                memset(bits, 0, len(buffer))
+                for at in range(count):
+                    bits[at >> 3] |= (self.following[at].words[lane >> 6] >> (lane & 63) & 1) << (at & 7)
+                if (state := (<char*>bits)[:len(buffer)]) not in parents:
+                    parents[state] = self.loaded[lane]
+                    found.append(state)
+        return found
 
     cdef int add_steps(self, int gate) except -1:
         cdef Row row = self.table.rows[gate]

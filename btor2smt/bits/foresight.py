@@ -8,7 +8,7 @@ from btor2smt.bits.gates import AND, FREE, TRUE, Gates
 
 def needed_to_go_on(circuit: Circuit, bad: int, constraints: Sequence[int]) -> list[int]:
     """Yosys delays an assumption by a register, and some models keep one in a sticky flag."""
-    return _in_next_frame(circuit, [*constraints, *_sticky_premises(circuit, bad)])
+    return [*in_next_frame(circuit, [*constraints, *_sticky_premises(circuit, bad)]).values()]
 
 
 def _sticky_premises(circuit: Circuit, bad: int) -> list[int]:
@@ -29,8 +29,8 @@ def conjuncts(gates: Gates, literal: int) -> set[int]:
     return found
 
 
-def _in_next_frame(circuit: Circuit, literals: list[int]) -> list[int]:
-    """For those that read only latches."""
+def in_next_frame(circuit: Circuit, literals: list[int]) -> dict[int, int]:
+    """For each that reads only latches, its value one frame later."""
     gates, images = circuit.gates, {0: 0, TRUE: TRUE, -TRUE: -TRUE}
     successors = {latch.gate: latch.next for latch in circuit.latches}
     for gate in gates.cone(literals):
@@ -41,4 +41,4 @@ def _in_next_frame(circuit: Circuit, literals: list[int]) -> list[int]:
             images[gate] = gates.make(kind, images[a], images[b], images[c])
         if gate in images:
             images[-gate] = -images[gate]
-    return [images[literal] for literal in literals if literal in images]
+    return {literal: images[literal] for literal in literals if literal in images}

@@ -119,8 +119,11 @@ class PlainGates:
             return self.mux(a, b, c)
         return self.xor(a, b) if kind == XOR else self.majority(a, b, c)
 
-    def cone(self, roots: Iterable[int]) -> list[int]:
-        """The gates that these literals depend on, operands first, without the constant."""
+    def cone(self, roots: Iterable[int], successors: dict[int, int] | None = None) -> list[int]:
+        """The gates that these literals depend on, operands first, without the constant.
+
+        A free gate depends on its literal in `successors`.
+        """
         seen = {0, TRUE}
         stack = [abs(root) for root in roots]
         while stack:
@@ -129,6 +132,8 @@ class PlainGates:
                 seen.add(gate)
                 _, a, b, c = self.table[gate]
                 stack += (abs(a), abs(b), abs(c))
+                if successors and gate in successors:
+                    stack.append(abs(successors[gate]))
         return sorted(seen)[2:]
 
     def _share(self, gate: Gate) -> int:

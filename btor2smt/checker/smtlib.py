@@ -1,6 +1,6 @@
 """The checker's own reading of BTOR2: each operator as plain SMT-LIB 2.6. One bit is a Bool."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from btor2smt.checker.unrolling import Flat
 from btor2smt.model.ops import PREDICATES, Op
@@ -45,13 +45,20 @@ _ON_BOOLS = {"not": "not", "and": "and", "or": "or", "xor": "xor", "iff": "=", "
 
 
 class Script:
-    """Gives each command with the definitions that it needs and no earlier one gave."""
+    """Gives each command with the definitions that it needs and no earlier one gave.
 
-    def __init__(self, flat: Flat) -> None:
+    Operators with an `opaque` name and width are any function at all, which admits more solutions.
+    """
+
+    def __init__(self, flat: Flat, opaque: Collection[tuple[Op, Sort]] = ()) -> None:
         self._nodes, self._fills, self._defined = flat.nodes, flat.fills, set[int]()
         # Z3 gives wrong answers, with no error, when arrays come under QF_BV.
         depth = max(map(nesting, {node.sort for node in flat.nodes}), default=0)
-        self.logic = ("QF_BV", "QF_ABV", "ALL")[min(depth, 2)]
+        self.logic = "ALL" if opaque or depth > 1 else ("QF_BV", "QF_ABV")[depth]
+        self._opaque, self.opening = opaque, f"(set-logic {self.logic})\n"
+        for op, sort in opaque:
+            word = _sort(sort)
+            self.opening += f"(declare-fun {op}{sort} ({word} {word}) {word})\n"
 
     def define(self, roots: Iterable[int]) -> str:
         """Node N gets the name `nN`."""
@@ -79,6 +86,8 @@ class Script:
             return f"((as const {_sort(sort)}) {self._word(self._fills[row])})"
         if op is Op.CONST:
             return ("false", "true")[number] if sort == 1 else f"#b{number:0{sort}b}"
+        if (op, sort) in self._opaque:
+            return f"({op}{sort} n{args[0]} n{args[1]})"
         if op in _ON_ANY or (op in _ON_BOOLS and sort == 1):
             return f"({_ON_ANY.get(op) or _ON_BOOLS[op]} {' '.join(f'n{arg}' for arg in args)})"
         words, width = [*map(self._word, args)], self._nodes[args[0]].sort

@@ -1,5 +1,6 @@
 """Copies a model's frames into one circuit with no clock. It folds nothing."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 from btor2smt.model.ops import VARIABLES, Op
@@ -40,29 +41,29 @@ class Unrolling:
     ) -> None:
         self._nodes, self._flat, self._init, self._next = model.nodes, flat, init, next
         self._other, self._ties = tied_to or (self, {})
-        self._copies: dict[tuple[int, int], int] = {}
+        self._frames = defaultdict[int, dict[int, int]](dict)
 
     def at(self, root: int, frame: int) -> int:
         """The flat node for a node in a frame."""
-        copies, flat, stack = self._copies, self._flat, [(root, frame)]
+        frames, flat, stack = self._frames, self._flat, [(root, frame)]
         while stack:
-            row, now = key = stack[-1]
-            op, sort, args, number = self._nodes[row]
-            sources = [(arg, now) for arg in args]
-            if op is Op.STATE and row in (equations := self._next if now else self._init):
-                sources = [(equations[row], max(now - 1, 0))]
-            if missing := [source for source in sources if source not in copies]:
-                stack += missing
-            elif stack.pop() in copies:
+            row, now = stack[-1]
+            if row in (copies := frames[now]):
+                stack.pop()
                 continue
-            elif op not in VARIABLES:
-                copies[key] = flat.share(
-                    Node(op, sort, tuple(map(copies.__getitem__, sources)), number)
-                )
+            op, sort, args, number = self._nodes[row]
+            if op not in VARIABLES:
+                if missing := [(arg, now) for arg in args if arg not in copies]:
+                    stack += missing
+                else:
+                    operands = tuple([copies[arg] for arg in args])
+                    copies[row] = flat.share(Node(op, sort, operands, number))
             elif row in self._ties:
-                copies[key] = self._other.at(self._ties[row], now)
+                copies[row] = self._other.at(self._ties[row], now)
+            elif (source := (self._next if now else self._init).get(row)) is None:
+                copies[row] = flat.input(sort)
+            elif source in frames[before := max(now - 1, 0)]:
+                copies[row] = flat.as_sort(sort, frames[before][source])
             else:
-                copies[key] = (
-                    flat.as_sort(sort, copies[sources[0]]) if sources else flat.input(sort)
-                )
-        return copies[root, frame]
+                stack.append((source, before))
+        return frames[frame][root]

@@ -23,7 +23,7 @@ from btor2smt.run.workers import Strategy
 from btor2smt.sim.replay import complete, replay_trace
 from btor2smt.sim.simulator import Simulator
 from btor2smt.solving.paths import Paths, open_paths
-from btor2smt.transforms.pipeline import Reductions, to_circuit
+from btor2smt.transforms.pipeline import Reductions, to_circuit, with_merged_bits
 from btor2smt.transforms.reduction import Reduction
 
 Finding = Refuted | Rejected | Inductive | SafeUpTo | Cleared | Working | Remark
@@ -105,6 +105,10 @@ def _start(
         )
     if strategy.engine.on_circuit:
         reduction = to_circuit(reduction, strategy.forget_arithmetic)
+    if strategy.merged:
+        if not (merged := with_merged_bits(reduction)):
+            return reduction, iter(())  # other workers have this model
+        reduction = merged
 
     def unroll(
         model: Model, *, initialised: bool = True, keep_arrays: bool = False, hopeful: bool = False

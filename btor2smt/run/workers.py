@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
+from importlib.util import find_spec
 from typing import Any, NamedTuple, TypeAlias
 
-from btor2smt.model.graph import cone, is_narrow_input, is_wide_arithmetic
+from btor2smt.model.graph import cone, is_narrow_input, is_wide_arithmetic, safety_roots
 from btor2smt.model.model import Model
+from btor2smt.model.ops import Op
 from btor2smt.run.options import Options, installed
 from btor2smt.solving.paths import is_bit_level
 
@@ -28,8 +30,11 @@ WHOLE_SET = Engine("kind", "btor2smt.engines.whole_set:whole_set")
 EVERY_INPUT = Engine("kind", "btor2smt.engines.every_input:every_input_induction")
 CONCRETE = Engine("simulation", "btor2smt.engines.concrete:concrete")
 SIMULATION = Engine("simulation", "btor2smt.engines.simulation:simulation", on_circuit=True)
+ENUMERATION = Engine("enumeration", "btor2smt.engines.enumeration:enumeration", on_circuit=True)
 HOUDINI = Engine("houdini", "btor2smt.engines.houdini.engine:houdini")
+BACKWARD = Engine("bdd", "btor2smt.engines.backward:backward", on_circuit=True)
 IC3 = Engine("ic3", "btor2smt.engines.ic3.engine:ic3", on_circuit=True)
+UF_IC3 = Engine("ic3", "btor2smt.engines.uninterpreted:uninterpreted_ic3", on_circuit=True)
 LOCALISED_IC3 = IC3._replace(name="localised-ic3")
 
 
@@ -55,6 +60,19 @@ class Setting:
         nodes = self.model.nodes
         return any(not isinstance(n.sort, int) or is_wide_arithmetic(nodes, n) for n in nodes)
 
+    @cached_property
+    def has_equal_products(self) -> bool:
+        """Two wide products or quotients of one kind, which may be copies of each other."""
+        nodes = self.model.nodes
+        kinds = [node[:2] for node in nodes if is_wide_arithmetic(nodes, node)]
+        return len(set(kinds)) < len(kinds)
+
+    @cached_property
+    def state_bits(self) -> int:
+        """In the properties' cone, but for memories."""
+        nodes = (self.model.nodes[row] for row in cone(self.model, safety_roots(self.model)))
+        return sum(n.sort for n in nodes if n.op is Op.STATE and isinstance(n.sort, int))
+
     @property
     def reads_narrow_input(self) -> bool:
         rows = cone(self.model, [bad.node for bad in self.model.bads], ())
@@ -73,6 +91,7 @@ class Strategy:
     reduced: bool = True
     register_bits: int | None = 0  # see `Reductions.variant`
     forget_arithmetic: bool = False
+    merged: bool = False  # on the circuit of `with_merged_bits`
     share: float = 1.0
     delay: float = 0.0  # the service that others get before this one starts
     sprint: float = 0.0  # seconds for which its share is `pace` at least: easy proofs come at once
@@ -103,6 +122,16 @@ def _several(s: Setting) -> bool:
 
 def _past(cores: int) -> Callable[[Setting], bool]:
     return lambda s: s.on_sat and s.options.cores > cores
+
+
+def _is_present(module: str) -> bool:
+    return find_spec(module) is not None
+
+
+def _compiled_and_within(bits: int) -> Callable[[Setting], bool]:
+    return lambda s: (
+        s.on_sat and s.state_bits <= bits and _is_present("btor2smt.bits.compiled_lanes")
+    )
 
 
 _TWO_FRAMES = {"window": 2}
@@ -146,8 +175,16 @@ FOR_PROOFS = (
              sprint=0.7, when=lambda s: s.on_sat and bool(s.model.constraints)),
     Strategy("ic3-signals", LOCALISED_IC3, options=_ADAPTIVE | _SIGNALS | _BY_TRACES,
              register_bits=8, share=0.9, delay=0.5, when=_on_sat),
-    Strategy("simulation", SIMULATION, solver="bits", register_bits=5, share=0.06, delay=0.3,
-             sprint=0.4, when=_on_sat),
+    Strategy("simulation", SIMULATION, solver="bits", register_bits=5, share=0.12, delay=0.3,
+             sprint=0.6, when=_on_sat),
+    Strategy("ic3-merged", IC3, options=_ADAPTIVE | _LAZY, register_bits=8, merged=True, share=0.9,
+             delay=0.6, when=_compiled_and_within(4000)),
+    Strategy("ic3-uninterpreted", UF_IC3, options=_ADAPTIVE | _LAZY, register_bits=8, share=1.1,
+             delay=0.4, when=lambda s: s.on_sat and s.has_equal_products),
+    Strategy("enumeration", ENUMERATION, solver="bits", register_bits=5, share=0.1, delay=1,
+             sprint=2, pace=0.7, when=_compiled_and_within(500)),
+    Strategy("bdd", BACKWARD, register_bits=5, share=0.1, delay=1.2, sprint=4.5, pace=1,
+             when=lambda s: s.auto and s.state_bits <= 500 and _is_present("dd")),
     Strategy("houdini", HOUDINI, register_bits=5, share=0.15, delay=0.4, sprint=0.6,
              when=_on_sat),
     Strategy("leap", LEAP, share=0.35, delay=0.6, sprint=0.9, when=_on_sat),

@@ -24,3 +24,7 @@ cdef inline int push(Vector* vector, int item) except -1:
     vector.items[vector.size] = item
     vector.size += 1
     return 0
+
+
+cdef inline int ascending(const void* a, const void* b) noexcept nogil:
+    return (<int*>a)[0] - (<int*>b)[0]

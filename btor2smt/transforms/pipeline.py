@@ -51,6 +51,16 @@ def to_circuit(reduction: Reduction, forget_arithmetic: bool = False) -> Reducti
     return replace(reduction, model=_with_conjuncts(reduction.model))
 
 
+def with_merged_bits(circuit: Reduction) -> Reduction | None:
+    """Go on from `to_circuit`, if many bits merge. It takes seconds, and the compiled modules."""
+    from btor2smt.transforms.correspondence import merge_bits
+
+    if (merged := circuit.then(merge_bits)) is circuit:
+        return None
+    merged = merged.then(cone_of_influence)
+    return replace(merged, model=_with_conjuncts(merged.model))
+
+
 def _with_conjuncts(model: Model) -> Model:
     """A constraint for each conjunct, so that an engine can do without some."""
     conjuncts, seen, stack = [], set(), list(reversed(model.constraints))

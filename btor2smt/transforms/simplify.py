@@ -1,7 +1,7 @@
 """Rewriting, and the removal of variables whose values are known."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from typing import Any
 
@@ -34,6 +34,27 @@ def substitute_known(model: Model, merge: bool) -> Step | None:
     return Step(model, rebuild.finish(), rebuild.origins, pinned, facts)
 
 
+def relied_on(
+    model: Model, sources: Mapping[int, Collection[int]], roots: list[int], kept: set[int]
+) -> set[int]:
+    """The states whose equations a proof needs, once each key of `sources` is replaced by those.
+
+    Only those that the roots reach, so that a certificate holds what its property needs.
+    """
+    seen, needed, leaders, stack = set(), set(), set[int](), list(roots)
+    while stack:
+        if (row := stack.pop()) in seen and row not in leaders:
+            continue
+        seen.add(row)
+        stack += model.nodes[row].args
+        if row not in needed and (row in sources or row in kept or row in leaders):
+            needed.add(row)
+            stack += [equations[row] for equations in (model.init, model.next) if row in equations]
+            leaders.update(sources.get(row, ()))
+            stack += sources.get(row, ())
+    return needed
+
+
 def _facts(
     model: Model,
     constants: Mapping[int, int],
@@ -42,21 +63,8 @@ def _facts(
     roots: list[int],
     kept: set[int],
 ) -> set[int]:
-    """Only those that the roots reach, so that a certificate holds what its property needs."""
-    seen, needed, leaders, stack = set(), set(), set(), list(roots)
-    while stack:
-        if (row := stack.pop()) in seen and row not in leaders:
-            continue
-        seen.add(row)
-        stack += model.nodes[row].args
-        if row not in needed and (
-            row in constants or row in twins or row in kept or row in leaders
-        ):
-            needed.add(row)
-            stack += [equations[row] for equations in (model.init, model.next) if row in equations]
-            if row in twins:
-                leaders.add(twins[row])
-                stack.append(twins[row])
+    sources = {state: (twins[state],) if state in twins else () for state in (*constants, *twins)}
+    needed = relied_on(model, sources, roots, kept)
     for state in sorted(needed):
         if state in twins:
             lemmas.forbid(lemmas.op(Op.NEQ, lemmas.signal(state), lemmas.signal(twins[state])))

@@ -64,6 +64,19 @@ cdef class CubeIndex:
             and self.cubes[at] <= cube
         ]
 
+    def highest_subsuming(self, frozenset cube not None, int lowest):
+        cdef Entry own = entry_of(cube, 0)
+        cdef Py_ssize_t at
+        found = None
+        for at in range(len(self.cubes)):
+            if (
+                self.entries[at].frame >= lowest
+                and may_be_within(&self.entries[at], &own)
+                and self.cubes[at] <= cube
+            ):
+                found, lowest = self.entries[at].frame, self.entries[at].frame + 1
+        return found
+
     def take_subsumed(self, frozenset cube not None, int highest):
         cdef Entry own = entry_of(cube, 0)
         cdef Py_ssize_t at, last

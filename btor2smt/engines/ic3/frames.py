@@ -52,7 +52,7 @@ class Frames:
 
     def excluded_through(self, cube: Cube, level: int) -> int | None:
         """Finds the highest frame, from `level` up, in which a stored cube subsumes this one."""
-        return max((frame for frame, _ in self._index.subsuming(cube, level)), default=None)
+        return self._index.highest_subsuming(cube, level)
 
     def parent(self, cube: Cube, level: int) -> Cube:
         """Finds the parent lemma: a cube of the frame before that subsumes this one, else empty."""

@@ -3,16 +3,17 @@
 This is proof-based abstraction: Eén, Mishchenko and Amla, FMCAD 2010.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from functools import cached_property
 
+from btor2smt.engines.cores import least_core
 from btor2smt.engines.events import Unroll
 from btor2smt.model.model import Model, Statement
 from btor2smt.model.trace import Choices
 from btor2smt.solving.paths import Condition, Paths
 from btor2smt.transforms.localisation import with_switches
 
-_EFFORT, _TRIAL_EFFORT = 3.0, 0.02
+_EFFORT = 3.0
 
 
 class Refiner:
@@ -32,7 +33,7 @@ class Refiner:
         query, others = _query(paths, bads, depth, kept)
         answer = paths.solve([query, *others.values()], _EFFORT)
         if answer is False:
-            return _least_core(paths, query, others), None
+            return least_core(paths, query, others), None
         return ([], paths.choices(depth)) if answer else ([*others], None)
 
     def states(
@@ -43,7 +44,7 @@ class Refiner:
         query, _ = _query(paths, bads, depth, constraints)
         query = paths.all_of([query, *(others.pop(state) for state in kept if state in others)])
         if paths.solve([query, *others.values()], _EFFORT) is False:
-            return _least_core(paths, query, others)
+            return least_core(paths, query, others)
         return [*others]
 
     @cached_property
@@ -67,19 +68,3 @@ def _query(
     }
     hit = paths.any_of([paths.bit(model.bad_by_id[bad.id].node, depth) for bad in bads])
     return paths.all_of([hit, *map(always.pop, kept)]), always
-
-
-def _least_core(paths: Paths, query: Condition, parts: Mapping[int, Condition]) -> list[int]:
-    """The last query's core, without the parts that a short trial shows to be needless."""
-
-    def in_core(keys: Collection[int]) -> list[int]:
-        core = set(paths.core())
-        return [key for key in keys if parts[key] in core]
-
-    needed = in_core(parts)
-    for key in tuple(needed):
-        others = [other for other in needed if other != key]
-        trial = [query, *map(parts.__getitem__, others)]
-        if key in needed and paths.solve(trial, _TRIAL_EFFORT) is False:
-            needed = in_core(others)
-    return needed

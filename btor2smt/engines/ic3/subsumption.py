@@ -16,6 +16,9 @@ class CubeIndex:
         frames = self._frames
         return [(frames[x], x) for x in filter(cube.issuperset, frames) if frames[x] >= lowest]
 
+    def highest_subsuming(self, cube: Cube, lowest: int) -> int | None:
+        return max((frame for frame, _ in self.subsuming(cube, lowest)), default=None)
+
     def take_subsumed(self, cube: Cube, highest: int) -> list[tuple[int, Cube]]:
         """Removes the cubes that hold all of this one, at frame `highest` or below."""
         frames = self._frames
