@@ -121,7 +121,6 @@ cdef class Lanes:
             self.started.words[word] = ALL if holds else 0
 
     def step(self, int goal=0, int most=1):
-        """Tries up to so many frames, until `goal` is met. Returns their number; 0 at a dead end."""
         cdef int tried = 0, word
         cdef uint64_t met = 0
         while tried < most and not met and self.idle < PATIENCE:

@@ -41,7 +41,7 @@ class Lanes:
         self._frames, self._alive = self._run(Random(seed)), 0
 
     def step(self, goal: int = FALSE, most: int = 1) -> int:
-        """Tries up to so many frames, until `goal` is met. Returns their number; 0 at a dead end."""
+        """Tries up to `most` frames, until `goal` is met. Returns how many; 0 at a dead end."""
         tried = 0
         for alive in islice(self._frames, most):
             self._alive, tried = alive, tried + 1

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from btor2smt.model.ops import VARIABLES, Op
+from btor2smt.model.ops import VARIABLES
 from btor2smt.model.sorts import Sort
 from btor2smt.model.system import Node, System
 from btor2smt.model.table import Table

@@ -88,7 +88,7 @@ class _Search(Diagrams):
         return None
 
     def invariant(self) -> Bdd:
-        """A solver's effort grows with the states in it, so a large one keeps only those reached."""
+        """Its check grows with the states in it, so a large one keeps only those reached."""
         safe = ~self._doomed
         if safe.dag_size > _EASY_TO_CHECK:
             with suppress(UnsupportedError):

@@ -30,7 +30,7 @@ def bmc(model: Model, unroll: Unroll, board: Board, seed: int, window: int = 1) 
 class _Search:
     def __init__(self, paths: Paths, board: Board, window: int) -> None:
         self._paths, self._board, self._window = paths, board, window
-        self.constraints = Constraints(paths)
+        self.constraints = Constraints(paths, toward_bad=True)
         self._excluded: dict[str, int] = defaultdict(int)
 
     def attempt(self, bads: list[Statement], effort: float) -> Generator[Event, None, list[str]]:

@@ -23,7 +23,7 @@ def enumeration(model: Model, unroll: Unroll, board: Board, seed: int) -> Iterat
     roots = {bad.id: circuit.roots[bad.node] for bad in board.open(model)}
     constraints = [circuit.roots[line.node] for line in model.constraints]
     goal = circuit.gates.any_of(roots.values())
-    wishes = needed_to_go_on(circuit, goal, constraints)
+    wishes = needed_to_go_on(model, circuit)
     lanes = Lanes(circuit, [goal, *roots.values()], constraints, wishes)
     if len(lanes.latches) > _MOST_LATCHES or len(lanes.inputs) > _MOST_INPUTS:
         return

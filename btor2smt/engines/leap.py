@@ -49,7 +49,7 @@ def _attempt(
     paths: Paths, board: Board, depth: int, last_only: bool, effort: float
 ) -> Generator[Event, None, bool | None]:
     """A solver for one query can take its goal as a fact, and simplify with it."""
-    Constraints(paths).require_through(depth)
+    Constraints(paths, toward_bad=True).require_through(depth)
     hits = {
         bad.id: {f: paths.bit(bad.node, f) for f in range(depth + 1) if f in board.frames(bad)}
         for bad in board.open(paths.model)

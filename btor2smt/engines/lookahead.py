@@ -33,7 +33,7 @@ class _Search:
     """A solver that keeps what it has learnt. It can be taken deeper, but never back."""
 
     def __init__(self, paths: Paths, bad: Statement) -> None:
-        self._paths, self._constraints = paths, Constraints(paths)
+        self._paths, self._constraints = paths, Constraints(paths, toward_bad=True)
         self.bad, self.depth = bad, 0
 
     def first_violation_at(self, depth: int, board: Board) -> Iterator[Event]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterator, Sequence
 
 from btor2smt.engines.events import Event
+from btor2smt.model.graph import premises
 from btor2smt.model.model import Statement
 from btor2smt.solving.paths import Condition, Paths
 
@@ -12,9 +13,14 @@ _FIRST_LEAD = 32
 
 class Constraints:
     """A bad frame may be a dead end, so a frame's constraints are required only once every
-    later query reaches that frame. Until then, each query assumes those that it needs."""
+    later query reaches that frame. Until then, each query assumes those that it needs.
 
-    def __init__(self, paths: Paths) -> None:
+    Where every query asks for a bad state, `toward_bad` adds what such a path needs all along.
+    """
+
+    def __init__(self, paths: Paths, toward_bad: bool = False) -> None:
+        self._facts = [(line.node, True) for line in paths.model.constraints]
+        self._facts += premises(paths.model) if toward_bad else ()
         self._paths = paths
         self._required = 0
 
@@ -24,8 +30,9 @@ class Constraints:
             self._required = frame + 1
 
     def within(self, frame: int) -> Condition:
-        lines = self._paths.model.constraints if frame >= self._required else ()
-        return self._paths.all_of([self._paths.bit(line.node, frame) for line in lines])
+        paths, facts = self._paths, self._facts if frame >= self._required else ()
+        bits = ((paths.bit(node, frame), value) for node, value in facts)
+        return paths.all_of([bit if value else paths.negated(bit) for bit, value in bits])
 
     def through(self, depth: int) -> Condition:
         return self._paths.all_of(map(self.within, range(self._required, depth + 1)))

@@ -25,7 +25,7 @@ def simulation(model: Model, unroll: Unroll, board: Board, seed: int) -> Iterato
     roots = {bad.id: circuit.roots[bad.node] for bad in model.bads}
     constraints = [circuit.roots[line.node] for line in model.constraints]
     goal = circuit.gates.any_of(roots.values())
-    wishes = needed_to_go_on(circuit, goal, constraints)
+    wishes = needed_to_go_on(model, circuit)
     lanes = Lanes(circuit, [goal, *roots.values()], constraints, wishes)
     reported: dict[str, int] = {}
     for batch in range(1, _BATCHES + 1):
@@ -52,7 +52,7 @@ def simulation(model: Model, unroll: Unroll, board: Board, seed: int) -> Iterato
 def _repeated(
     circuit: Circuit, lanes: Lanes, seed: int, tries: int, lane: int, most: int
 ) -> Choices | None:
-    """One run's values, unless it has more than `most` frames. A seed is less to keep than those."""
+    """One run's values, simulated again from its seed, unless it has over `most` frames."""
     frames: list[list[int]] = []
     lanes.start(seed)
     for left in reversed(range(tries)):

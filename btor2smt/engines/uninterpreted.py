@@ -1,7 +1,8 @@
 """IC3 with arithmetic as uninterpreted functions, and restores what a false trace needs.
 
-Two copies of a data path are then equal by congruence alone. Lee and Sakallah, "Unbounded Scalable
-Verification Based on Approximate Property-Directed Reachability and Datapath Abstraction", CAV 2014.
+Two copies of a data path are then equal by congruence alone. Lee and Sakallah, "Unbounded
+Scalable Verification Based on Approximate Property-Directed Reachability and Datapath
+Abstraction", CAV 2014.
 """
 
 from collections.abc import Iterator, Sequence

@@ -32,6 +32,34 @@ def cone(model: Model, roots: Iterable[int], follow: Container[int] | None = Non
     return sorted(seen)
 
 
+def implied_by(model: Model, node: int, value: bool) -> set[tuple[int, bool]]:
+    """The nodes of one bit whose values follow at once from this one's."""
+    found, stack = set(), [(node, value)]
+    while stack:
+        if (fact := stack.pop()) not in found:
+            found.add(fact)
+            op, _, args, _ = model.nodes[fact[0]]
+            if op is Op.NOT or op is (Op.AND if fact[1] else Op.OR):
+                stack += ((arg, fact[1] != (op is Op.NOT)) for arg in args)
+    return found
+
+
+def premises(model: Model) -> list[tuple[int, bool]]:
+    """Flags that every `bad` needs at one value, and that never return to it once they leave.
+
+    Some models keep their assumptions in such a flag. It holds throughout every trace.
+    """
+    common = implied_by(model, model.bads[0].node, True) if model.bads else set()
+    sticky = {
+        (row, value)
+        for row, value in common
+        if row in model.next and (row, value) in implied_by(model, model.next[row], value)
+    }
+    for bad in model.bads[1:]:
+        sticky = sticky and sticky & implied_by(model, bad.node, True)
+    return sorted(sticky)
+
+
 def is_wide_arithmetic(nodes: Sequence[Node], node: Node) -> bool:
     return node.op in QUADRATIC and nodes[node.args[0]].width >= _WIDE
 
