@@ -13,7 +13,7 @@ _CUDD_ESTIMATE = 1 << 28  # sizes the caches; the default of 1 GiB is refused on
 
 
 class Diagrams:
-    """A free gate's variable is named `x` and its number. `refusal` is for a BDD past the budget."""
+    """A free gate's variable is `x` and its number. `refusal` is for a BDD past the budget."""
 
     def __init__(self, gates: Gates, most_nodes: int, refusal: str) -> None:
         self._table, self._most_nodes, self._refusal = gates.table, most_nodes, refusal

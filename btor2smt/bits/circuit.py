@@ -54,7 +54,7 @@ class Circuit:
         return [dict(values) for values in words[:-1]]
 
     def interleaved(self, gate: int) -> tuple[int, int, int]:
-        """A variable's rank: narrow words first, then wide ones bit by bit, as BDDs of sums need."""
+        """A rank for BDDs: narrow words first, then wide ones bit by bit, as sums need."""
         node, bit = self.origins[self.free_successors.get(gate, gate)]
         return bit if node in self._wide else -1, node, bit
 

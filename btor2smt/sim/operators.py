@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import and_, or_, pos, xor
 
 from btor2smt.model.model import Node
 from btor2smt.model.ops import Op
@@ -33,18 +34,14 @@ def _rol(w: int, a: int, b: int) -> int:
 
 
 RULES: dict[Op, Callable[..., Value]] = {
-    Op.NOT: lambda w, a: a ^ ones(w),
     Op.INC: lambda w, a: (a + 1) & ones(w),
     Op.DEC: lambda w, a: (a - 1) & ones(w),
     Op.NEG: lambda w, a: -a & ones(w),
     Op.REDAND: lambda w, a: int(a == ones(w)),
     Op.REDOR: lambda w, a: int(a != 0),
     Op.REDXOR: lambda w, a: a.bit_count() & 1,
-    Op.AND: lambda w, a, b: a & b,
     Op.NAND: lambda w, a, b: (a & b) ^ ones(w),
-    Op.OR: lambda w, a, b: a | b,
     Op.NOR: lambda w, a, b: (a | b) ^ ones(w),
-    Op.XOR: lambda w, a, b: a ^ b,
     Op.XNOR: lambda w, a, b: a ^ b ^ ones(w),
     Op.ADD: lambda w, a, b: (a + b) & ones(w),
     Op.SUB: lambda w, a, b: (a - b) & ones(w),
@@ -76,25 +73,33 @@ RULES: dict[Op, Callable[..., Value]] = {
     Op.SDIVO: lambda w, a, b: int(a == 1 << (w - 1) and b == ones(w)),
     Op.IFF: lambda w, a, b: int(a == b),
     Op.IMPLIES: lambda w, a, b: (a ^ 1) | b,
-    Op.EQ: lambda w, a, b: int(a == b),
     Op.NEQ: lambda w, a, b: int(a != b),
-    Op.CONCAT: lambda w, high, low: high << w | low,
-    Op.ITE: lambda w, condition, then, otherwise: then if condition else otherwise,
     Op.READ: lambda w, array, index: array[index],
     Op.WRITE: lambda w, array, index, element: array.stored(index, element),
 }
 
-# These also need the node itself, for its width or its lower bit.
-RESIZING_RULES: dict[Op, Callable[[Node, int, int], int]] = {
-    Op.UEXT: lambda node, w, a: a,
-    Op.SEXT: lambda node, w, a: signed(w, a) & ones(node.width),
-    Op.SLICE: lambda node, w, a: a >> node.number & ones(node.width),
+
+def _slice(lower: int, mask: int) -> Callable[[int], int]:
+    return lambda a: a >> lower & mask
+
+
+# Most nodes of a design are these, so their functions have only the operands left to read.
+# Some also need the node itself, for its width or its lower bit.
+MAKERS: dict[Op, Callable[[Node, int], Callable[..., Value]]] = {
+    Op.NOT: lambda node, w: partial(xor, ones(w)),
+    Op.AND: lambda node, w: and_,
+    Op.OR: lambda node, w: or_,
+    Op.XOR: lambda node, w: xor,
+    Op.EQ: lambda node, w: lambda a, b: 1 if a == b else 0,
+    Op.ITE: lambda node, w: lambda condition, then, otherwise: then if condition else otherwise,
+    Op.CONCAT: lambda node, w: lambda high, low: high << w | low,
+    Op.UEXT: lambda node, w: pos,
+    Op.SEXT: lambda node, w: lambda a: signed(w, a) & ones(node.width),
+    Op.SLICE: lambda node, w: _slice(node.number, ones(node.width)),
 }
 
 
 def function_of(nodes: Sequence[Node], node: Node) -> Callable[..., Value]:
     """The function from the values of an operator node's operands to its own."""
     w = nodes[node.args[-1]].width
-    if node.op in RULES:
-        return partial(RULES[node.op], w)
-    return partial(RESIZING_RULES[node.op], node, w)
+    return partial(RULES[node.op], w) if node.op in RULES else MAKERS[node.op](node, w)

@@ -7,11 +7,12 @@ from btor2smt.model.ops import Op
 from btor2smt.model.trace import Choices, Trace
 from btor2smt.model.values import zero
 from btor2smt.model.verdict import Result, Verdict
-from btor2smt.sim.replay import replay_trace
+from btor2smt.sim.replay import broken_constraint, replay_trace
 from btor2smt.sim.simulator import Simulator, Values
 
-BUDGET = 2_500_000  # evaluations of a node for all traces of a result: about half a second
-_FIRST_PASS = 5  # its cost, in runs of the trace
+BUDGET = 1_250_000  # evaluations of a node for all traces of a result: about half a second
+_FIRST_PASS = 3  # its cost, in runs of the trace
+_VALUES_A_RUN = 4  # with more left, a search one value at a time would get nowhere
 
 
 def with_quiet_traces(model: Model, result: Result) -> Result:
@@ -25,7 +26,7 @@ def with_quiet_traces(model: Model, result: Result) -> Result:
 
 
 def quieten(simulator: Simulator, trace: Trace, budget: int = BUDGET) -> Trace:
-    """A trace of the same length. Every change is replayed before it is kept."""
+    """A trace of the same length. The result is replayed before it is kept."""
     model = simulator.model
     runs = budget // (len(model.nodes) * len(trace.frames) + 1) - _FIRST_PASS
     if runs < 0:
@@ -38,29 +39,36 @@ def quieten(simulator: Simulator, trace: Trace, budget: int = BUDGET) -> Trace:
         if own[node] != zero(model.nodes[node].sort)
     }
 
+    quiet, bad = trace, model.bad_by_id.get(trace.property_id)
+
     def silence(group: list[tuple[int, int]]) -> bool:
-        nonlocal trace
+        nonlocal quiet
         choices: Choices = [{} for _ in values]
         for node, frame in loud.keys() - group:
             choices[frame][node] = loud[node, frame]
-        candidate = replace(trace, frames=tuple(map(simulator.frame, simulator.run(choices))))
-        if not replay_trace(simulator, candidate):
+        frames = []
+        for now in simulator.run(choices):
+            if broken_constraint(model, now):
+                return False
+            frames.append(simulator.frame(now))
+        candidate = replace(trace, frames=tuple(frames))
+        if not (now[bad.node] if bad else replay_trace(simulator, candidate)):
             return False
-        trace = candidate
+        quiet = candidate
         for key in group:
             del loud[key]
         return True
 
     causes = _causes(model, trace.property_id, values)
     silence([key for key in loud if key not in causes])
-    groups = [sorted(loud)]
-    for _ in range(runs // 2):
+    groups = [sorted(loud)] if len(loud) <= _VALUES_A_RUN * runs else []
+    for _ in range(runs if bad else runs // 2):
         if not groups:
             break
         group = groups.pop()
         if not silence(group) and len(group) > 1:
             groups += group[: len(group) // 2], group[len(group) // 2 :]
-    return trace
+    return quiet if quiet is trace or replay_trace(simulator, quiet) else trace
 
 
 def _causes(model: Model, property_id: str, values: list[Values]) -> set[tuple[int, int]]:

@@ -12,7 +12,7 @@ from btor2smt.model.values import ArrayValue, Value, zero
 from btor2smt.sim.operators import function_of
 
 Values: TypeAlias = list[Value]  # by node
-_Step: TypeAlias = tuple[int, Callable[..., Value], tuple[int, ...]]
+_Step: TypeAlias = tuple[int, Callable[..., Value], int, int, int]  # -1 for no operand
 
 
 class Simulator:
@@ -24,7 +24,7 @@ class Simulator:
         for variable in model.states + model.inputs:
             self._blank[variable] = zero(model.nodes[variable].sort)
         self._steps: list[_Step] = [
-            (row, function_of(model.nodes, node), node.args)
+            (row, function_of(model.nodes, node), *node.args, -1, -1)[:5]  # type: ignore[misc]
             for row, node in enumerate(model.nodes)
             if node.args
         ]
@@ -65,7 +65,7 @@ class Simulator:
         nodes, init = self.model.nodes, self.model.init
         steps = {step[0]: step for step in self._steps}
         for state, value in init.items():
-            steps[state] = (state, partial(initial_value, nodes[state].sort), (value,))
+            steps[state] = (state, partial(initial_value, nodes[state].sort), value, -1, -1)
         early = [steps.pop(row) for row in initial_order(nodes, init, init) if row in steps]
         return early + list(steps.values())
 
@@ -73,13 +73,13 @@ class Simulator:
         values = self._blank.copy()
         for variable, value in variables.items():
             values[variable] = value
-        for row, function, args in steps:
-            if len(args) == 2:
-                values[row] = function(values[args[0]], values[args[1]])
-            elif len(args) == 1:
-                values[row] = function(values[args[0]])
+        for row, function, a, b, c in steps:
+            if b < 0:
+                values[row] = function(values[a])
+            elif c < 0:
+                values[row] = function(values[a], values[b])
             else:
-                values[row] = function(values[args[0]], values[args[1]], values[args[2]])
+                values[row] = function(values[a], values[b], values[c])
         return values
 
 
