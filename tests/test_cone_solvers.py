@@ -7,6 +7,7 @@ from pysat.solvers import Glucose4
 
 from btor2smt.bits.gates import AND, MAJORITY, MUX, XOR, Gates
 from btor2smt.bits.tseitin import Encoder
+from btor2smt.model.errors import ContradictionError
 from btor2smt.sat.definitions import LazyMinisat, by_variable
 from tests.support.cases import SCALE
 
@@ -79,7 +80,9 @@ def test_the_kernel_on_a_growing_circuit_with_queries_cut_short(seed):
         oracle.append_formula(facts + definitions)
         answers.append(solver.attempt(literals, random.choice([0, 100, 10**9])))
         if answers[-1]:
-            assert all(map(solver.valuation().holds, assumed + required))
+            assert all(map(solver.valuation(()).holds, assumed + required))
+            with pytest.raises(ContradictionError):
+                solver.valuation([pool[0], -pool[0]])
         elif answers[-1] is False:
             assert not oracle.solve(solver.core().intersection(literals))
     assert set(answers) == {True, False, None}

@@ -68,8 +68,7 @@ def test_every_core_is_busy_and_no_more(schedule, cores):
 def test_no_two_workers_are_alike(schedule, cores):
     rows = schedule(cores, seconds=1).rows
     kinds = {
-        (r.engine.entry, str(r.options), r.solver, r.register_bits, r.forget_arithmetic)
-        for r in rows
+        (r.engine, str(r.options), r.solver, r.register_bits, r.forget_arithmetic) for r in rows
     }
     assert len(kinds) == len(rows)
 

@@ -4,11 +4,13 @@ The kernel loads and decides only the gates that justify the query. On a large d
 are easy, and it answers them in less time than CaDiCaL takes to read the clauses.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from btor2smt.bits.compiled_gates import Valuation
 from btor2smt.bits.gates import Gates
 from btor2smt.bits.tseitin import Encoder
+from btor2smt.model.errors import ContradictionError
 from btor2smt.sat.kernel import KernelSolver, PackedDefinitions
 from btor2smt.sat.solver import Clause
 
@@ -45,8 +47,11 @@ class CircuitSolver:
         self._to_pass = (1 << self._misses) // 4
         return answer
 
-    def valuation(self) -> Valuation:
-        """Of the last `True`."""
+    def valuation(self, assumed: Iterable[int]) -> Valuation:
+        """Of the last `True`. It is held to what was required, and to these gate literals."""
         leaves = self._encoder.leaves
         ones = filter(self._kernel.is_true, leaves)
-        return Valuation(self._gates.table, map(leaves.__getitem__, ones))
+        values = Valuation(self._gates.table, map(leaves.__getitem__, ones))
+        if not all(map(values.holds, chain(self._encoder.required, assumed))):
+            raise ContradictionError("the kernel's assignment breaks the query")
+        return values

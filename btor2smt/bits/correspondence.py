@@ -116,5 +116,5 @@ class _Merged:
         return self._solver.attempt([goal], steps)
 
     def counterexample(self) -> Callable[[int], bool]:
-        holds, images = self._solver.valuation().holds, self._images
+        holds, images = self._solver.valuation(()).holds, self._images
         return lambda gate: holds(images[gate])

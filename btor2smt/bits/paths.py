@@ -67,10 +67,10 @@ class GatePaths:
     def solve(self, assumptions: Sequence[int], effort: float | None = None) -> bool | None:
         self._assumed = {self._encoder.encode(condition): condition for condition in assumptions}
         while True:
-            guards = [self._encoder.encode(guard) for guard in self._memories.instantiate()]
+            guards = {self._encoder.encode(guard): guard for guard in self._memories.instantiate()}
             while self._memories.lemmas:
                 self._encoder.require(self._memories.lemmas.pop())
-            answer = self._ask([*guards, *self._assumed], effort)
+            answer = self._ask(guards | self._assumed, effort)
             if not (answer and self._memories.tie_clashing_reads(self._number)):
                 return answer
 
@@ -79,41 +79,6 @@ class GatePaths:
 
     def holds(self, condition: int) -> bool:
         return self._holds(condition)
-
-    def _ask(self, assumptions: list[int], effort: float | None) -> bool | None:
-        facts, definitions = self._encoder.take_facts_and_definitions()
-        self._unsent += facts
-        self._unsent += definitions
-        if kernel := self._kernel:
-            kernel.add(facts, definitions)
-            if (answer := kernel.solve(assumptions)) is not None:
-                self._core = kernel.core
-                if answer:
-                    self._holds = kernel.valuation().holds
-                return answer
-            if kernel.has_given_up:
-                self._kernel = None
-        self._solver.add(self._unsent)
-        self._unsent, self._truths = [], {0: False}
-        self._core, self._holds = self._solver.core, self._holds_in_solver
-        return self._solver.solve(assumptions, effort)
-
-    def _holds_in_solver(self, condition: int) -> bool:
-        """Gates that the solver never saw are computed, with their free bits 0."""
-        truths, encoded, true = self._truths, self._encoder.literal, self._solver.true_literals()
-        stack = [abs(condition)]
-        while stack:
-            gate = stack.pop()
-            if gate in truths:
-                continue
-            kind, *operands = self._gates.table[gate]
-            if kind == FREE or encoded(gate):
-                truths[gate] = gate == TRUE or encoded(gate) in true
-            elif missing := [abs(operand) for operand in operands if abs(operand) not in truths]:
-                stack += (gate, *missing)
-            else:
-                truths[gate] = _output(kind, *(truths[abs(x)] != (x < 0) for x in operands))
-        return truths[abs(condition)] != (condition < 0)
 
     def word_value(self, node: int, frame: int) -> int:
         return self._number(self._unrolling.word(node, frame))
@@ -141,6 +106,42 @@ class GatePaths:
                 assert isinstance(value, int)
                 conditions += [bit if value >> at & 1 else -bit for at, bit in enumerate(free)]
         return self.all_of(conditions)
+
+    def _ask(self, assumed: dict[int, int], effort: float | None) -> bool | None:
+        """`assumed` has the gate literal of each solver literal."""
+        facts, definitions = self._encoder.take_facts_and_definitions()
+        self._unsent += facts
+        self._unsent += definitions
+        if kernel := self._kernel:
+            kernel.add(facts, definitions)
+            if (answer := kernel.solve([*assumed])) is not None:
+                self._core = kernel.core
+                if answer:
+                    self._holds = kernel.valuation(assumed.values()).holds
+                return answer
+            if kernel.has_given_up:
+                self._kernel = None
+        self._solver.add(self._unsent)
+        self._unsent, self._truths = [], {0: False}
+        self._core, self._holds = self._solver.core, self._holds_in_solver
+        return self._solver.solve([*assumed], effort)
+
+    def _holds_in_solver(self, condition: int) -> bool:
+        """Gates that the solver never saw are computed, with their free bits 0."""
+        truths, encoded, true = self._truths, self._encoder.literal, self._solver.true_literals()
+        stack = [abs(condition)]
+        while stack:
+            gate = stack.pop()
+            if gate in truths:
+                continue
+            kind, *operands = self._gates.table[gate]
+            if kind == FREE or encoded(gate):
+                truths[gate] = gate == TRUE or encoded(gate) in true
+            elif missing := [abs(operand) for operand in operands if abs(operand) not in truths]:
+                stack += (gate, *missing)
+            else:
+                truths[gate] = _output(kind, *(truths[abs(x)] != (x < 0) for x in operands))
+        return truths[abs(condition)] != (condition < 0)
 
     def _number(self, word: Iterable[int]) -> int:
         return int("".join(["01"[self._holds(bit)] for bit in word])[::-1] or "0", 2)

@@ -17,6 +17,7 @@ class Encoder:
         self._facts: list[Clause] = [(1,)]
         self._definitions: list[Clause] = []
         self._definer = Definer(gates.table, self._definitions)
+        self.required: list[int] = []
         self.leaves = self._definer.leaves
         self.encode_all, self.literal = self._definer.define, self._definer.literal
 
@@ -38,6 +39,7 @@ class Encoder:
 
     def require(self, literal: int) -> None:
         """Make a literal true for good. A conjunction needs no variable of its own for that."""
+        self.required.append(literal)
         table, stack, seen = self._gates.table, [literal], set()
         while stack:
             part = stack.pop()

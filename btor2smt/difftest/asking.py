@@ -83,7 +83,10 @@ class Session:
 
     def __init__(self, reduction: Reduction, solver: str, keep_arrays: bool) -> None:
         self._reduction = reduction
-        self._open = partial(open_paths, reduction.model, solver, keep_arrays=keep_arrays)
+        # The solver under test must get even the easy queries.
+        self._open = partial(
+            open_paths, reduction.model, solver, keep_arrays=keep_arrays, kernel_first=False
+        )
         self._nodes = {bad.id: bad.node for bad in reduction.model.bads}
         self._restart()
 

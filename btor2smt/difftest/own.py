@@ -60,6 +60,8 @@ def _workers() -> dict[str, Strategy]:
     cross_check = plan(Setting(Builder().build(), Options(bound=0, cross_check=True)))
     found: dict[str, Strategy] = {}
     for row in (*FOR_PROOFS, *FOR_A_BOUND, *FOR_A_LARGE_MODEL, *SEEDED, *cross_check):
+        if not row.engine.is_available:
+            continue
         row = replace(with_solver(row, "sat"), share=1.0, delay=0.0, sprint=0.0)
         name = _RELEASED.get(row.name, row.name)
         while vars(found.setdefault(name, row)) != vars(row):

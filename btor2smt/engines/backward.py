@@ -59,7 +59,7 @@ class _Search(Diagrams):
     def __init__(self, circuit: Circuit, goal: int, constraints: list[int]) -> None:
         delayed = in_next_frame(circuit, constraints)
         now, later = [x for x in constraints if x not in delayed], delayed.values()
-        latches, inputs, _ = circuit.support([goal, *now, *later])
+        latches, inputs, _ = circuit.support([goal, *constraints])
         if len(latches) + len(inputs) > _MOST_VARIABLES:
             raise UnsupportedError(_TOO_LARGE)
         super().__init__(circuit.gates, _MOST_NODES, _TOO_LARGE)
@@ -68,6 +68,8 @@ class _Search(Diagrams):
         self.manager.declare(*(f"x{gate}" for gate in order))
         starts = {name: x.init == TRUE for name, x in self._latches.items() if x.init}
         self._initial, self._successors = self.manager.cube(starts), dict[str, Bdd]()
+        for constraint in delayed:
+            self._initial &= self.function(constraint)
         legal = [self.true, *map(self.function, now)]
         self._guards = [*legal, *map(self.function, later)]
         self._doomed = self.product(self.function(goal), self.schedule(legal, self._inputs))

@@ -105,7 +105,7 @@ def _start(
         )
     if strategy.engine.on_circuit:
         reduction = to_circuit(reduction, strategy.forget_arithmetic)
-    if strategy.merged:
+    if strategy.engine.merges_bits:
         if not (merged := with_merged_bits(reduction)):
             return reduction, iter(())  # other workers have this model
         reduction = merged

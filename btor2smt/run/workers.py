@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
+from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from typing import Any, NamedTuple, TypeAlias
 
@@ -19,7 +20,22 @@ class Engine(NamedTuple):
     name: str  # in results
     entry: str
     on_circuit: bool = False  # it needs a model with no array and only constant `init`s
+    needs: str = ""  # a compiled module that some installations lack
+    merges_bits: bool = False  # see `with_merged_bits`
 
+    @property
+    def is_available(self) -> bool:
+        """It imports nothing: start-up time counts."""
+        if not self.needs:
+            return True
+        top, *inner = self.needs.split(".")
+        spec = find_spec(top)
+        for name in inner:
+            spec = spec and PathFinder.find_spec(name, spec.submodule_search_locations)
+        return spec is not None
+
+
+_LANES = "btor2smt.bits.compiled_lanes"
 
 BMC = Engine("bmc", "btor2smt.engines.bmc:bmc")
 LOOKAHEAD = Engine("lookahead", "btor2smt.engines.lookahead:lookahead")
@@ -30,11 +46,12 @@ WHOLE_SET = Engine("kind", "btor2smt.engines.whole_set:whole_set")
 EVERY_INPUT = Engine("kind", "btor2smt.engines.every_input:every_input_induction")
 CONCRETE = Engine("simulation", "btor2smt.engines.concrete:concrete")
 SIMULATION = Engine("simulation", "btor2smt.engines.simulation:simulation", on_circuit=True)
-ENUMERATION = Engine("enumeration", "btor2smt.engines.enumeration:enumeration", on_circuit=True)
+ENUMERATION = Engine("enumeration", "btor2smt.engines.enumeration:enumeration", True, _LANES)
 HOUDINI = Engine("houdini", "btor2smt.engines.houdini.engine:houdini")
-BACKWARD = Engine("bdd", "btor2smt.engines.backward:backward", on_circuit=True)
+BACKWARD = Engine("bdd", "btor2smt.engines.backward:backward", True, "dd.cudd")
 IC3 = Engine("ic3", "btor2smt.engines.ic3.engine:ic3", on_circuit=True)
 UF_IC3 = Engine("ic3", "btor2smt.engines.uninterpreted:uninterpreted_ic3", on_circuit=True)
+MERGED_IC3 = IC3._replace(needs=_LANES, merges_bits=True)
 LOCALISED_IC3 = IC3._replace(name="localised-ic3")
 
 
@@ -91,7 +108,6 @@ class Strategy:
     reduced: bool = True
     register_bits: int | None = 0  # see `Reductions.variant`
     forget_arithmetic: bool = False
-    merged: bool = False  # on the circuit of `with_merged_bits`
     share: float = 1.0
     delay: float = 0.0  # the service that others get before this one starts
     sprint: float = 0.0  # seconds for which its share is `pace` at least: easy proofs come at once
@@ -124,14 +140,8 @@ def _past(cores: int) -> Callable[[Setting], bool]:
     return lambda s: s.on_sat and s.options.cores > cores
 
 
-def _is_present(module: str) -> bool:
-    return find_spec(module) is not None
-
-
-def _compiled_and_within(bits: int) -> Callable[[Setting], bool]:
-    return lambda s: (
-        s.on_sat and s.state_bits <= bits and _is_present("btor2smt.bits.compiled_lanes")
-    )
+def _within(state_bits: int) -> Callable[[Setting], bool]:
+    return lambda s: s.on_sat and s.state_bits <= state_bits
 
 
 _TWO_FRAMES = {"window": 2}
@@ -178,14 +188,14 @@ FOR_PROOFS = (
              register_bits=8, share=0.9, delay=0.4, when=_on_sat),
     Strategy("simulation", SIMULATION, solver="bits", register_bits=5, share=0.12, delay=0.3,
              sprint=0.5, when=_on_sat),
-    Strategy("ic3-merged", IC3, options=_ADAPTIVE | _LAZY, register_bits=8, merged=True, share=0.4,
-             delay=0.6, sprint=1, when=_compiled_and_within(4000)),
+    Strategy("ic3-merged", MERGED_IC3, options=_ADAPTIVE | _LAZY, register_bits=8, share=0.4,
+             delay=0.6, sprint=1, when=_within(4000)),
     Strategy("ic3-uninterpreted", UF_IC3, options=_ADAPTIVE | _LAZY, register_bits=8, share=0.3,
              delay=0.4, sprint=3.5, when=lambda s: s.on_sat and s.has_equal_products),
     Strategy("enumeration", ENUMERATION, solver="bits", register_bits=5, share=0.1, delay=1,
-             sprint=2, pace=0.7, when=_compiled_and_within(500)),
+             sprint=2, pace=0.7, when=_within(500)),
     Strategy("bdd", BACKWARD, register_bits=5, share=0.1, delay=1.2, sprint=3.5,
-             when=lambda s: s.auto and s.state_bits <= 500 and _is_present("dd")),
+             when=_within(500)),
     Strategy("houdini", HOUDINI, register_bits=5, share=0.15, delay=0.4, sprint=0.6,
              when=_on_sat),
     Strategy("leap", LEAP, share=0.35, delay=0.6, sprint=0.5, when=_on_sat),
@@ -198,8 +208,8 @@ FOR_PROOFS = (
              when=lambda s: s.on_sat and s.reads_narrow_input),
     Strategy("ic3-abstract", IC3, forget_arithmetic=True, share=0.25, delay=0.5,
              when=lambda s: s.on_sat and s.has_words),
-    Strategy("bmc-z3", BMC, options=_TWO_FRAMES, solver="z3", share=0.05, delay=4, when=_auto),
-    Strategy("kind-z3", KIND, solver="z3", share=0.05, delay=4, when=_auto),
+    Strategy("bmc-z3", BMC, options=_TWO_FRAMES, solver="z3", share=0.05, delay=3, when=_auto),
+    Strategy("kind-z3", KIND, solver="z3", share=0.05, delay=3, when=_auto),
     Strategy("kind-words", KIND, solver=WORD_LEVEL, share=0.12, delay=2,
              when=lambda s: s.auto and s.has_words),
     Strategy("ic3-ctg", IC3, options=_CTG, register_bits=8, share=0.8, delay=3, when=_past(2)),
@@ -237,7 +247,7 @@ def plan(setting: Setting, seeded: bool = False) -> list[Strategy]:
         rows = tuple(
             r for r in rows if r.engine.name in wanted or (options.cross_check and not r.reduced)
         )
-    chosen = [row for row in rows if not row.when or row.when(setting)]
+    chosen = [r for r in rows if (not r.when or r.when(setting)) and r.engine.is_available]
     if expected := options.induction_depth:
         chosen = [
             replace(row, options={"expected": expected}) if row.engine is WHOLE_SET else row

@@ -65,12 +65,14 @@ def open_paths(
     keep_arrays: bool = False,
     seed: int = 0,
     hopeful: bool = False,
+    kernel_first: bool = True,
 ) -> Paths:
     """Only the reading that is asked for is imported: start-up time counts."""
     if is_bit_level(solver):
         from btor2smt.bits.paths import GatePaths
 
-        return GatePaths(model, _sat_solver(solver, seed, hopeful), initialised, solver == "sat")
+        kernel_first &= solver == "sat"
+        return GatePaths(model, _sat_solver(solver, seed, hopeful), initialised, kernel_first)
     from btor2smt.smt.paths import TermPaths
 
     if is_outside(solver):

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from btor2smt.temporal.diagrams import Bdd, Relation, Valuation
+from btor2smt.bits.bdds import Bdd
+from btor2smt.temporal.diagrams import Relation, Valuation
 
 # A wide counter would keep a forward search going for ever, where a backward one may end at once.
 _MOST_FORWARD_STEPS = 2000

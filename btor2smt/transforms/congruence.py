@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from btor2smt.model.graph import is_wide_arithmetic
 from btor2smt.model.model import Model
 from btor2smt.model.ops import QUADRATIC, Op
 from btor2smt.transforms.proofs import balanced
@@ -17,14 +16,14 @@ from btor2smt.transforms.reduction import Step
 
 Copies: TypeAlias = tuple[int, ...]  # nodes, in table order
 
-_ARITHMETIC = QUADRATIC | {Op.ADD, Op.SUB, Op.SLL, Op.SRL, Op.SRA}
+_LINEAR = {Op.ADD, Op.SUB, Op.SLL, Op.SRL, Op.SRA}
 _LEAST_WIDTH = 6
 _LIKENESS = 3  # levels of operands in which copies have the same shape
 _NEAREST = 5  # earlier copies that one is compared with
 
 
 def copies_in(model: Model) -> list[Copies]:
-    """A wide product or quotient needs no likeness: all of one kind and width are copies."""
+    """A product or quotient needs no likeness: all of one kind and width are copies."""
     nodes, numbers = model.nodes, dict[object, int]()
     labels = [(op, sort, n if op in (Op.CONST, Op.SLICE) else 0) for op, sort, _, n in nodes]
     shapes = own = [numbers.setdefault(label, len(numbers)) for label in labels]
@@ -36,10 +35,10 @@ def copies_in(model: Model) -> list[Copies]:
         shapes = [numbers.setdefault(key, len(numbers)) for key in keys]
     groups = defaultdict[object, list[int]](list)
     for row, node in enumerate(nodes):
-        if is_wide_arithmetic(nodes, node):
+        if node.op in QUADRATIC:
             factor = nodes[node.args[1]]
             groups[node.op, factor.sort, factor.op is Op.CONST and factor].append(row)
-        elif node.op in _ARITHMETIC and node.width >= _LEAST_WIDTH:
+        elif node.op in _LINEAR and node.width >= _LEAST_WIDTH:
             groups[shapes[row]].append(row)
     return [tuple(rows) for rows in groups.values() if len(rows) > 1]
 

@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+import pytest
+
 from btor2smt.engines.events import Board, Inductive, Lemma
 from btor2smt.model.errors import UnsupportedError
 from btor2smt.run import workers
@@ -25,6 +27,8 @@ def worker(engine, solver, register_bits=0, reduced=True, **options):
 
 def run_engine(model, strategy, bound):
     """The board, and for each property a replayed trace or a certificate with its base depth."""
+    if not strategy.engine.is_available:
+        pytest.skip(f"{strategy.engine.needs} is not installed")
     board, found = Board({bad.id: bound for bad in model.bads}), {}
     proofs = {}
     gives_up = (UnsupportedError,) if strategy.engine.on_circuit else ()
