@@ -293,7 +293,7 @@ def test_fuzz_blames_a_fault_planted_in_a_reading(tmp_path, reading):
 @planting
 @pytest.mark.parametrize("reading", RULE_TABLES)
 def test_diff_blames_a_fault_planted_in_a_reading(tmp_path, reading):
-    fault = f"{RULE_TABLES[reading]}; R[Op.ADD] = R[Op.SUB]"
+    fault = f"{RULE_TABLES[reading]}; R[Op.ADD] = R[Op.SRL]"
     flags = [*named("bitwuzla", "sat"), "-p", "b0", *PATIENT, "-o", tmp_path]
     code, report, _ = run_after(fault, "diff", FIFO, "-k", 12, *flags)
     (found,) = report["disagreements"]

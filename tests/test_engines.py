@@ -238,7 +238,7 @@ def test_simulation_finds_most_bugs_and_calls_nothing_safe(batch):
 @pytest.mark.parametrize("solver", ["z3", "bitwuzla", "cvc5", "sat"])
 def test_a_solver_that_ran_out_of_effort_goes_on_soundly(solver, keep_arrays):
     model = load(DESIGNS / "fifo_ok.btor2")
-    paths, pauses = open_paths(model, solver, keep_arrays=keep_arrays), 0
+    paths, pauses = open_paths(model, solver, keep_arrays=keep_arrays, kernel_first=False), 0
     for frame in range(5):
         for line in model.constraints:
             paths.require(paths.bit(line.node, frame))

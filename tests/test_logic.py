@@ -124,7 +124,7 @@ def test_an_assignment_that_no_replay_follows_is_checked(monkeypatch):
     with pytest.raises(ContradictionError, match=r"breaks the clause \[2\]"):
         solve(Cnf(2, [[1], [2]]))
     model = parse("1 sort bitvec 1\n2 input 1\n3 constraint 2\n")
-    paths = open_paths(model, "sat", hopeful=True)  # as the vacuity test does
+    paths = open_paths(model, "sat", hopeful=True, kernel_first=False)  # as the vacuity test does
     with pytest.raises(ContradictionError, match="breaks the clause"):
         paths.solve([paths.bit(model.constraints[0].node, 0)])
 

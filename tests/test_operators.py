@@ -74,7 +74,7 @@ def assert_symbolic(op, width, cases, results, solver):
 
 
 def test_each_reading_has_every_operator():
-    assert sim.RULES.keys() | sim.RESIZING_RULES.keys() == ops.OPERATORS
+    assert sim.RULES.keys() | sim.MAKERS.keys() == ops.OPERATORS
     assert (
         smt.WORD_RULES.keys()
         | smt.BOOLEAN_RULES.keys()

@@ -67,7 +67,8 @@ def two_data_paths(random, width=3):
         b.next(state, b.op("ite", load, result, state))
         outputs.append(product)
     b.bad(b.op("neq", *outputs))
-    b.bad(b.op("eq", state, b.const(width, random.randrange(1 << width))))
+    if random.random() < 0.3:  # this one depends on what the operators compute
+        b.bad(b.op("eq", state, b.const(width, random.randrange(1 << width))))
     if random.random() < 0.5:
         b.constraint(b.op("neq", data, b.const(width, random.randrange(1 << width))))
     return b.build()

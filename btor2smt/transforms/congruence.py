@@ -23,7 +23,7 @@ _NEAREST = 5  # earlier copies that one is compared with
 
 
 def copies_in(model: Model) -> list[Copies]:
-    """A product or quotient needs no likeness: all of one kind and width are copies."""
+    """Products or quotients need no likeness: all of one kind and width are a group, even one."""
     nodes, numbers = model.nodes, dict[object, int]()
     labels = [(op, sort, n if op in (Op.CONST, Op.SLICE) else 0) for op, sort, _, n in nodes]
     shapes = own = [numbers.setdefault(label, len(numbers)) for label in labels]
@@ -40,7 +40,7 @@ def copies_in(model: Model) -> list[Copies]:
             groups[node.op, factor.sort, factor.op is Op.CONST and factor].append(row)
         elif node.op in _LINEAR and node.width >= _LEAST_WIDTH:
             groups[shapes[row]].append(row)
-    return [tuple(rows) for rows in groups.values() if len(rows) > 1]
+    return [tuple(rows) for rows in groups.values() if rows[1:] or nodes[rows[0]].op in QUADRATIC]
 
 
 def uninterpreted(model: Model, groups: Sequence[Copies]) -> Step:
