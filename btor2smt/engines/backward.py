@@ -10,7 +10,7 @@ from contextlib import suppress
 from btor2smt.bits.bdds import Bdd, Diagrams, plain
 from btor2smt.bits.circuit import Circuit, blast_circuit
 from btor2smt.bits.foresight import in_next_frame
-from btor2smt.bits.gates import TRUE
+from btor2smt.bits.gates import FREE, TRUE
 from btor2smt.engines.events import Board, Event, Inductive, Unroll, Violated, Working
 from btor2smt.engines.ic3.refinement import Refiner
 from btor2smt.model.errors import UnsupportedError
@@ -21,6 +21,7 @@ from btor2smt.transforms.proofs import Lemmas, Proof
 
 _MOST_VARIABLES, _MOST_NODES = 250, 100_000
 _TOO_LARGE = "the property is too large for BDDs"
+_NARROW = 24  # variables
 _EASY_TO_CHECK = 500  # nodes
 _MOST_FORWARD_STEPS = 200
 
@@ -34,11 +35,12 @@ def backward(model: Model, unroll: Unroll, board: Board, seed: int) -> Iterator[
 
 
 def _settle(model: Model, circuit: Circuit, refiner: Refiner, bad: Statement) -> Iterator[Event]:
-    """Constraints come in force as false traces need them. Each one left out spares variables."""
-    in_force: list[int] = []
+    """A wide constraint mostly holds data still. It comes in force once a false trace needs it."""
+    gates, constraints = circuit.gates, [circuit.roots[line.node] for line in model.constraints]
+    widths = [sum(gates.table[g][0] == FREE for g in gates.cone([x])) for x in constraints]
+    in_force = [position for position, width in enumerate(widths) if width <= _NARROW]
     while True:
-        constraints = [circuit.roots[model.constraints[n].node] for n in in_force]
-        search = _Search(circuit, circuit.roots[bad.node], constraints)
+        search = _Search(circuit, circuit.roots[bad.node], [constraints[n] for n in in_force])
         if (depth := (yield from search.run())) is None:
             yield Inductive((bad.id,), _proof(model, circuit, search, search.invariant()))
             return
