@@ -100,7 +100,10 @@ def test_a_proof_is_checked_by_the_other_reading(cli, flags, checker):
         (["check", COUNTER, "--timeout", "nan"], "timeout"),
         (["check", COUNTER, "-o", COUNTER], "cannot make the folder"),
         (["check", COUNTER, "--frobnicate"], "--frobnicate"),
-        (["prove", COUNTER, "--engine", "ic3", "--solver", "z3"], "IC3 works on bits"),
+        (
+            ["prove", COUNTER, "--engine", "ic3", "--solver", "dpll"],
+            "IC3 needs an incremental solver",
+        ),
         (["replay", COUNTER, COUNTER], "found a BTOR2 model"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -18,6 +18,7 @@ from btor2smt.difftest.expressions import random_choices
 from btor2smt.engines.events import UNBOUNDED, Board, Inductive, Lemma
 from btor2smt.model.builder import Builder
 from btor2smt.model.errors import UnsupportedError
+from btor2smt.model.graph import needs_array_theory
 from btor2smt.model.model import Model
 from btor2smt.model.sorts import ArraySort
 from btor2smt.model.trace import Choices, Trace
@@ -37,7 +38,6 @@ from btor2smt.run.workers import (
 )
 from btor2smt.sim.replay import broken_constraint
 from btor2smt.sim.simulator import Simulator
-from btor2smt.smt.unrolling import needs_array_theory
 from btor2smt.transforms.memories import array_sorts
 from btor2smt.transforms.pipeline import reduce
 from btor2smt.transforms.proofs import Proof

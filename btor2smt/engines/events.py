@@ -25,6 +25,7 @@ class Unroll(Protocol):
         initialised: bool = ...,
         keep_arrays: bool = ...,
         hopeful: bool = ...,
+        brief: bool = ...,
     ) -> Paths: ...
 
 

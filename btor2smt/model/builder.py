@@ -1,6 +1,7 @@
 """Builds models."""
 
 from collections.abc import Sequence
+from typing import Self
 
 from btor2smt.model.model import Model
 from btor2smt.model.table import STATEMENT_TAGS, Table
@@ -10,7 +11,7 @@ class Builder(Table):
     """Builds a model node by node. A node is an int that only its own builder and model know."""
 
     @classmethod
-    def extending(cls, model: Model) -> "Builder":
+    def extending(cls, model: Model) -> Self:
         """A builder that holds all of a model, with each node in the same row."""
         builder = cls()
         builder.nodes, builder.names = list(model.nodes), dict(model.names)

@@ -3,7 +3,8 @@
 from collections.abc import Container, Iterable, Sequence
 
 from btor2smt.model.model import Model, Node
-from btor2smt.model.ops import QUADRATIC, Op
+from btor2smt.model.ops import EQUALITIES, QUADRATIC, Op
+from btor2smt.model.sorts import ArraySort, nesting
 
 NARROW = 6  # bits: few enough to try every value
 _WIDE = 12
@@ -62,6 +63,15 @@ def premises(model: Model) -> list[tuple[int, bool]]:
 
 def is_wide_arithmetic(nodes: Sequence[Node], node: Node) -> bool:
     return node.op in QUADRATIC and nodes[node.args[0]].width >= _WIDE
+
+
+def needs_array_theory(model: Model) -> bool:
+    """Whether the model compares arrays or nests them, so that reads over writes won't do."""
+    arrays = {row for row, node in enumerate(model.nodes) if isinstance(node.sort, ArraySort)}
+    return bool(arrays) and (
+        any(nesting(model.nodes[row].sort) > 1 for row in arrays)
+        or any(node.op in EQUALITIES and node.args[0] in arrays for node in model.nodes)
+    )
 
 
 def is_narrow_input(model: Model, row: int) -> bool:

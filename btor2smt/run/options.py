@@ -45,10 +45,15 @@ class Options:
                 f"found the engine {quoted(self.engine)}, expected {', '.join(ENGINES)}"
             )
         require_solver(self.solver)
-        if self.engine == "ic3" and self.solver not in ("auto", "sat"):
+        if self.engine == "ic3" and not self.is_incremental:
             raise InputError(
-                f"IC3 works on bits: found the solver {self.solver}, expected auto or sat"
+                f"IC3 needs an incremental solver: found {self.solver}, "
+                "expected auto, sat, z3, bitwuzla or cvc5"
             )
+
+    @property
+    def is_incremental(self) -> bool:
+        return self.solver != "dpll" and not is_outside(self.solver)
 
     def after(self, spent: float, most: float | None = None) -> "Options":
         """With the time that is left once `spent` seconds have passed, and at `most` so much."""

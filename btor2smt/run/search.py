@@ -111,10 +111,10 @@ def _start(
         reduction = merged
 
     def unroll(
-        model: Model, *, initialised: bool = True, keep_arrays: bool = False, hopeful: bool = False
+        model: Model, *, initialised: bool = True, keep_arrays: bool = False, **queries: bool
     ) -> Paths:
         keep_arrays |= not strategy.reduced
-        return open_paths(model, strategy.solver, initialised, keep_arrays, seed, hopeful)
+        return open_paths(model, strategy.solver, initialised, keep_arrays, seed, **queries)
 
     engine = resolve_name(strategy.engine.entry)
     return reduction, engine(reduction.model, unroll, board, seed, **strategy.options)

@@ -51,6 +51,7 @@ HOUDINI = Engine("houdini", "btor2smt.engines.houdini.engine:houdini")
 BACKWARD = Engine("bdd", "btor2smt.engines.backward:backward", True, "dd.cudd")
 IC3 = Engine("ic3", "btor2smt.engines.ic3.engine:ic3", on_circuit=True)
 UF_IC3 = Engine("ic3", "btor2smt.engines.uninterpreted:uninterpreted_ic3", on_circuit=True)
+WORD_IC3 = Engine("ic3", "btor2smt.engines.word_ic3.engine:word_ic3")
 MERGED_IC3 = IC3._replace(needs=_LANES, merges_bits=True)
 LOCALISED_IC3 = IC3._replace(name="localised-ic3")
 
@@ -72,10 +73,14 @@ class Setting:
         return self.options.solver in ("auto", "sat")
 
     @cached_property
+    def has_memories(self) -> bool:
+        return any(not isinstance(node.sort, int) for node in self.model.nodes)
+
+    @cached_property
     def has_words(self) -> bool:
         """Memories or wide arithmetic, whose structure bits lose."""
         nodes = self.model.nodes
-        return any(not isinstance(n.sort, int) or is_wide_arithmetic(nodes, n) for n in nodes)
+        return self.has_memories or any(is_wide_arithmetic(nodes, node) for node in nodes)
 
     @cached_property
     def has_equal_products(self) -> bool:
@@ -132,6 +137,10 @@ def _on_sat(s: Setting) -> bool:
     return s.on_sat
 
 
+def _on_words(s: Setting) -> bool:
+    return not s.on_sat and s.options.is_incremental
+
+
 def _several(s: Setting) -> bool:
     return len(s.model.bads) > 1
 
@@ -165,6 +174,7 @@ FOR_A_BOUND = (
     Strategy("bmc", BMC, options=_TWO_FRAMES, share=8),
     Strategy("bmc-z3", BMC, options=_TWO_FRAMES, solver="z3", share=0.05, when=_auto),
     Strategy("ic3", IC3, register_bits=5, share=0.4, delay=0.01, sprint=0.3, when=_on_sat),
+    Strategy("ic3-words", WORD_IC3, share=0.8, delay=0.01, sprint=1.2, pace=3, when=_on_words),
     Strategy("kind-conjunction", CONJUNCTION, share=0.12, delay=0.015, sprint=0.5, when=_several),
     Strategy("kind", KIND, share=0.12, delay=0.02, sprint=0.3, when=_on_sat),
     Strategy("kind", KIND, share=0.12, delay=0.02, sprint=1, when=lambda s: not s.on_sat),
@@ -180,6 +190,7 @@ FOR_PROOFS = (
     Strategy("bmc", BMC, options=_TWO_FRAMES, share=0.8, sprint=0.5),
     Strategy("ic3", IC3, options=_ADAPTIVE | _LAZY, register_bits=8, share=0.45, sprint=2.5,
              pace=0.7, when=_on_sat),
+    Strategy("ic3-words", WORD_IC3, share=0.45, sprint=2.5, when=_on_words),
     Strategy("kind", KIND, share=0.45, delay=0.1, sprint=2, pace=0.9),
     # Where a proof needs the constraints, the lazy ones can take fifty times as long.
     Strategy("ic3-constrained", IC3, options=_ADAPTIVE, register_bits=8, share=0.08, delay=0.3,
@@ -188,6 +199,8 @@ FOR_PROOFS = (
              register_bits=8, share=0.9, delay=0.4, when=_on_sat),
     Strategy("simulation", SIMULATION, solver="bits", register_bits=5, share=0.12, delay=0.3,
              sprint=0.5, when=_on_sat),
+    Strategy("ic3-words", WORD_IC3, share=0.2, delay=0.5, sprint=0.6,
+             when=lambda s: s.on_sat and s.has_memories),
     Strategy("ic3-merged", MERGED_IC3, options=_ADAPTIVE | _LAZY, register_bits=8, share=0.4,
              delay=0.6, sprint=1, when=_within(4000)),
     Strategy("ic3-uninterpreted", UF_IC3, options=_ADAPTIVE | _LAZY, register_bits=8, share=0.3,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import cast
 
+from btor2smt.model.graph import needs_array_theory
 from btor2smt.model.model import Model
 from btor2smt.model.sorts import ArraySort
 from btor2smt.model.trace import Choices
@@ -11,7 +12,7 @@ from btor2smt.smt.script import logic_of
 from btor2smt.smt.solvers import SmtSolver, make_solver
 from btor2smt.smt.terms import BOOL, Term, Terms
 from btor2smt.smt.transcript import Transcript
-from btor2smt.smt.unrolling import TermUnrolling, needs_array_theory
+from btor2smt.smt.unrolling import TermUnrolling
 
 
 class TermPaths:
@@ -24,6 +25,7 @@ class TermPaths:
         initialised: bool = True,
         keep_arrays: bool = False,
         seed: int = 0,
+        brief: bool = False,
     ) -> None:
         self.model = model
         # Our solvers gain from having arrays taken away, but only Z3 from named states.
@@ -32,7 +34,7 @@ class TermPaths:
         terms = self._terms = self._unrolling.terms
         logic = self._logic = logic_of(model) if keep_arrays else "QF_BV"
         self._solver = (
-            make_solver(solver, terms, logic, seed)
+            make_solver(solver, terms, logic, seed, brief)
             if isinstance(solver, str)
             else solver(terms, logic)
         )

@@ -3,22 +3,13 @@
 from itertools import islice
 
 from btor2smt.model.model import Model, Node
-from btor2smt.model.ops import EQUALITIES, Op
-from btor2smt.model.sorts import ArraySort, nesting
+from btor2smt.model.ops import Op
+from btor2smt.model.sorts import ArraySort
 from btor2smt.smt.memories import ReadsOverWrites
 from btor2smt.smt.operators import lower
 from btor2smt.smt.terms import BOOL, Term, Terms, is_constant
 
 _ITE, _AND, _OR, _READ, _CONST = Op.ITE, Op.AND, Op.OR, Op.READ, Op.CONST
-
-
-def needs_array_theory(model: Model) -> bool:
-    """Whether the model compares arrays or nests them, so that reads over writes won't do."""
-    arrays = {row for row, node in enumerate(model.nodes) if isinstance(node.sort, ArraySort)}
-    return bool(arrays) and (
-        any(nesting(model.nodes[row].sort) > 1 for row in arrays)
-        or any(node.op in EQUALITIES and node.args[0] in arrays for node in model.nodes)
-    )
 
 
 class TermUnrolling:

@@ -66,6 +66,7 @@ def open_paths(
     seed: int = 0,
     hopeful: bool = False,
     kernel_first: bool = True,
+    brief: bool = False,
 ) -> Paths:
     """Only the reading that is asked for is imported: start-up time counts."""
     if is_bit_level(solver):
@@ -79,7 +80,7 @@ def open_paths(
         from btor2smt.smt.solvers.outside_solver import Solver
 
         return TermPaths(model, partial(Solver, ask=Program(solver).ask), initialised)
-    return TermPaths(model, solver, initialised, keep_arrays, seed)
+    return TermPaths(model, solver, initialised, keep_arrays, seed, brief)
 
 
 def _sat_solver(name: str, seed: int, hopeful: bool) -> "SatSolver":

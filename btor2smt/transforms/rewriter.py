@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from functools import cache
+from typing import Self
 
 from btor2smt.model.builder import Builder
-from btor2smt.model.model import Node
+from btor2smt.model.model import Model, Node
 from btor2smt.model.ops import COMMUTATIVE, Op
 from btor2smt.sim.operators import function_of
 
@@ -29,6 +30,15 @@ class Rewriter(Builder):
         self._rewritten: dict[Node, int] = {}
         self._rules = all_rules()
         self._depth = 0
+
+    @classmethod
+    def extending(cls, model: Model) -> Self:
+        rewriter = super().extending(model)
+        for row, node in enumerate(model.nodes):
+            rewriter._rows.setdefault(node, row)
+            if node.op is _CONST:
+                rewriter.constants[row] = node.number
+        return rewriter
 
     def const(self, width: int, value: int) -> int:
         return self.rewrite(Node(_CONST, width, (), value & ((1 << width) - 1)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from btor2smt.engines.events import Board, Event, Inductive, Unroll, Working
 from btor2smt.engines.houdini.affine import affine_equalities
@@ -47,7 +47,7 @@ def houdini(model: Model, unroll: Unroll, board: Board, seed: int = 0) -> Iterat
         yield Working(number)
         if not (bads := [b for b in model.bads if board.provable(b) and b.id not in claimed]):
             return
-        terms = cast(Terms, Terms.extending(model))
+        terms = Terms.extending(model)
         guesses = {
             location: _guesses(vocabulary, Samples(terms, seen), stage)
             for location, seen in _locations(terms, control if stage.by_location else None, states)

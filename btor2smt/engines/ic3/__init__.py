@@ -1,1 +1,1 @@
-"""IC3, also called property-directed reachability, on the bit-level reading."""
+"""IC3, also called property-directed reachability."""

@@ -1,7 +1,6 @@
-"""Shares IC3's time among the properties, and puts its results in the model's terms."""
+"""IC3 on bits: starts its searches, and puts their results in the model's terms."""
 
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property, partial
 from itertools import chain
 from typing import Any, Literal, NamedTuple
@@ -17,11 +16,13 @@ from btor2smt.engines.events import (
     Working,
     ids,
 )
+from btor2smt.engines.ic3.circuit_search import CircuitSearch
 from btor2smt.engines.ic3.generalise import Ctg
 from btor2smt.engines.ic3.hints import cubes_of
 from btor2smt.engines.ic3.refinement import Refiner
-from btor2smt.engines.ic3.search import Counterexample, Invariant, Search
+from btor2smt.engines.ic3.search import Counterexample, Invariant
 from btor2smt.engines.ic3.system import System
+from btor2smt.engines.ic3.turns import in_turns
 from btor2smt.model.graph import cone
 from btor2smt.model.model import Model, Statement
 from btor2smt.model.ops import Op
@@ -41,47 +42,14 @@ class Options(NamedTuple):
 
 
 def ic3(model: Model, unroll: Unroll, board: Board, seed: int, **chosen: Any) -> Iterator[Event]:
-    """In each cluster, the conjunction takes every other turn, and the single properties the rest.
-
-    It takes the fields of `Options`. The model must have no array, and only constant `init`s.
-    """
+    """It takes the fields of `Options`. The model must have no array, and only constant `init`s."""
     options = Options(**chosen)
     circuit = blast_circuit(model, options.signals).with_free_successors()
     invariants: list[list[list[int]]] = []  # the blocked cubes of each proof so far, in gates
     if board.hints:
         invariants.append(cubes_of(circuit, circuit.roots[model.bad_by_id[board.hints].node]))
     new_job = partial(_Job, model, circuit, board, invariants, options, Refiner(model, unroll))
-    turns = deque(_turns(cluster, board, new_job) for cluster in board.clusters(model))
-    while turns:
-        if (turn := next(turns[0], None)) is None:
-            turns.popleft()
-        else:
-            yield from turn
-            turns.rotate(-1)
-
-
-def _turns(
-    cluster: list[Statement], board: Board, new_job: Callable[..., "_Job"]
-) -> Iterator[Iterator[Event]]:
-    singles: dict[str, _Job] = {}
-    joint: _Job | None = None
-    finished: set[str] = set()
-
-    def is_open(bad: Statement) -> bool:
-        return bool(board.frames(bad)) and bad.id not in finished
-
-    while bads := [*filter(is_open, cluster)]:
-        singles = {bad.id: singles[bad.id] for bad in bads if bad.id in singles}
-        for bad in filter(is_open, bads):
-            if not joint or not board.violated.isdisjoint(joint.keys):
-                joint = new_job(cluster, [b for b in bads if is_open(b) and board.provable(b)])
-            if not joint.ended and sum(map(is_open, joint.bads)) > 1:
-                yield joint.take_turn()
-                finished.update(joint.keys if joint.proved else ())
-            if is_open(bad):
-                single = singles[bad.id] = singles.get(bad.id) or new_job(cluster, [bad])
-                yield single.take_turn()
-                finished.update(single.keys if single.ended else ())
+    return in_turns(model, board, new_job)
 
 
 class _Job:
@@ -107,7 +75,7 @@ class _Job:
         self._within: dict[str, bool] = {}
         self._lemmas: list[Statement] = []
         self._queries = 0  # over all starts
-        self._search: Search
+        self._search: CircuitSearch
         self._started_at: int | None = None
 
     @cached_property
@@ -128,7 +96,7 @@ class _Job:
         if localise:
             self._system.localise(())
         ctg = None if ctgs is None else Ctg(ctgs)
-        self._search = Search(self._system, ctg, revealing=localise == "by traces")
+        self._search = CircuitSearch(self._system, ctg, revealing=localise == "by traces")
         if earlier:
             self._search.resume(earlier)
         self._steps, self._started_at = self._search.run(), self._queries
@@ -174,11 +142,13 @@ class _Job:
 
     def _trace(self, found: Counterexample) -> Choices | None:
         """Gives a run of the whole model, or else takes in more of the model."""
-        system, depth, in_force = self._system, len(found.frames) - 1, self._in_force
+        system, depth, in_force = self._system, len(found.path) - 1, self._in_force
         hidden = system.hidden if self._options.localise == "by cores" else []
         if not hidden and len(in_force) == len(self._model.constraints):
             variables = {*system.latches, *system.hidden, *system.inputs}
-            ones = [[system.gates[x] for x in frame if x in variables] for frame in found.frames]
+            (start, inputs), *later = found.path
+            frames = [[*start, *inputs], *(inputs for _, inputs in later)]
+            ones = [[system.gates[x] for x in frame if x in variables] for frame in frames]
             return self._circuit.choices(ones)
         needed, run = self._refiner.constraints(self.bads, depth, in_force)
         if needed:

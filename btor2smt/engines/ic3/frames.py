@@ -4,8 +4,7 @@ The delta encoding and subsumption are from Eén, Mishchenko and Brayton, "Effic
 of Property Directed Reachability", FMCAD 2011.
 """
 
-from btor2smt.engines.ic3.system import Cube, System
-from btor2smt.sat.definitions import ConeSolver
+from btor2smt.engines.ic3.space import Cube, FrameSolver, Space
 
 try:
     from btor2smt.engines.ic3.compiled_subsumption import CubeIndex
@@ -19,16 +18,13 @@ class Frames:
     """Frame i holds the states that i steps or fewer may reach. A blocked cube is stored once,
     at the highest frame that excludes it."""
 
-    def __init__(self, system: System) -> None:
+    def __init__(self, system: Space) -> None:
         self._system = system
-        self.cubes: list[dict[Cube, None]] = []
-        self.solvers: list[ConeSolver] = []
+        self.cubes: list[dict[Cube, None]] = [{}]
+        self.solvers: list[FrameSolver] = [system.initial_solver()]
         self.lowest_changed = 1
-        self._clauses: list[int] = []  # that each solver was given
+        self._clauses = [0]  # that each solver was given
         self._index = CubeIndex()
-        self.extend()
-        for literal in sorted(system.initial):
-            self.solvers[0].add((literal,))
 
     @property
     def top(self) -> int:

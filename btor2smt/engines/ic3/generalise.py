@@ -1,4 +1,4 @@
-"""Generalises cubes: a blocked one by MIC, and a predecessor by lifting.
+"""Generalises a blocked cube by MIC.
 
 - MIC and `down`: Bradley and Manna, "Checking Safety by Inductive Generalization of
   Counterexamples to Induction", FMCAD 2007.
@@ -6,9 +6,6 @@
   IC3", FMCAD 2013.
 - Blocking a CTG's predecessors too, and only where called for: Su, Yang, Ci, Li, Bu and Huang,
   "Extended CTG Generalization and Dynamic Adjustment of Generalization Strategies in IC3", 2025.
-- Internal signals: Dureja, Gurfinkel, Ivrii and Vizel, "IC3 with Internal Signals", FMCAD 2021.
-- Lifting with a SAT solver: Chockler, Ivrii, Matsliah, Moran and Nevo, "Incremental Formal
-  Verification of Hardware", FMCAD 2011.
 - Keeping a parent lemma's literals: Xia, Becchi, Cimatti, Griggio, Li and Pu, "Searching for i-Good
   Lemmas to Accelerate Safety Model Checking", CAV 2023.
 """
@@ -19,8 +16,7 @@ from typing import NamedTuple
 
 from btor2smt.engines.ic3.frames import Frames
 from btor2smt.engines.ic3.siblings import Siblings
-from btor2smt.engines.ic3.system import Cube, System
-from btor2smt.sat.definitions import ConeSolver
+from btor2smt.engines.ic3.space import Cube, FrameSolver, Space
 
 _DECAY = 0.99
 _MISSES = 2  # wrong guesses that end the search for a lemma's siblings
@@ -36,9 +32,8 @@ class Ctg(NamedTuple):
 class Generaliser:
     """Asks the queries of relative induction, and turns their answers into cubes."""
 
-    def __init__(self, system: System, frames: Frames) -> None:
+    def __init__(self, system: Space, frames: Frames) -> None:
         self._system, self._frames = system, frames
-        self._lifter = system.solver(constrained=False)
         self._siblings = Siblings(system.origins)
         self._activity: dict[int, float] = defaultdict(float)
         self._bump = 1.0
@@ -61,28 +56,8 @@ class Generaliser:
             part.append(next(x for x in ordered if -x in self._system.initial))
         return frozenset(part)
 
-    def predecessor(self, solver: ConeSolver, targets: list[int]) -> tuple[Cube, list[int]]:
-        """Lifts a satisfied query's state to a cube that, with its inputs, meets the targets."""
-        system = self._system
-        inputs = solver.assigned(system.inputs) + solver.assigned(system.hidden)
-        state = self._most_active_first(solver.assigned(system.latches))
-        cube = self.lift(solver.assigned(system.signals) + state, inputs, targets)
-        if system.meets_init(cube) and not system.open_signals.isdisjoint(cube):
-            # Literals alone cannot tell whether it holds an initial state.
-            apart = next((x for x in state if -x in system.initial), None)
-            cube = cube | {apart} if apart else self.lift(state, inputs, targets)
-        return cube, inputs
-
-    def lift(self, state: list[int], inputs: list[int], targets: list[int]) -> Cube:
-        """Finds a part of the state that is enough, with the inputs, to meet the targets."""
-        # Without the constraints, the cube would take in states that cannot make this step.
-        escape = [-literal for literal in (*targets, *self._system.constraints)]
-        for _ in range(2):
-            if self._lifter.solve(inputs + state, escape):
-                raise AssertionError("a step of the circuit is not determined by its inputs")
-            core = self._lifter.core()
-            state = [literal for literal in reversed(state) if literal in core]
-        return frozenset(state)
+    def predecessor(self, solver: FrameSolver, targets: list[int]) -> tuple[Cube, list[int]]:
+        return self._system.predecessor(solver, targets, self._most_active_first)
 
     def learn(self, cube: Cube, level: int, ctg: Ctg) -> int:
         """Generalises a blocked cube and pushes its lemma forward. Returns the frame reached."""

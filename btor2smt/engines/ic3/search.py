@@ -5,25 +5,26 @@
   of Property Directed Reachability", FMCAD 2011.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from btor2smt.engines.events import UNBOUNDED
 from btor2smt.engines.ic3.frames import Frames
 from btor2smt.engines.ic3.generalise import Ctg, Generaliser
-from btor2smt.engines.ic3.localisation import relied_on
-from btor2smt.engines.ic3.system import Cube, System
+from btor2smt.engines.ic3.space import Cube, Space
 
 _CTG_FROM, _EXTENDED_FROM, _FADING = 10, 40, 0.6
 
+Path: TypeAlias = list[tuple[Cube, list[int]]]  # each frame's states, and the inputs that matter
+
 
 class Counterexample(NamedTuple):
-    """A path to a bad state: for each frame, true literals of the variables that matter."""
+    """From an initial state to a bad one."""
 
-    frames: list[list[int]]
+    path: Path
 
 
 class Invariant(NamedTuple):
@@ -50,12 +51,10 @@ class Search:
     """Seeks an invariant or a counterexample.
 
     With no `ctg`, generalisation works the harder the more an obligation's successors resist.
-    If `revealing`, it reveals the hidden latches that a path needs, and after each frame hides
-    those that no lemma reads.
     """
 
-    def __init__(self, system: System, ctg: Ctg | None = None, revealing: bool = False) -> None:
-        self._system, self._ctg, self._revealing = system, ctg, revealing
+    def __init__(self, system: Space, ctg: Ctg | None = None) -> None:
+        self._system, self._ctg = system, ctg
         self._frames = Frames(system)
         self._generaliser = Generaliser(system, self._frames)
         self._queue: list[tuple[int, int, int, _ProofObligation]] = []
@@ -83,38 +82,14 @@ class Search:
             yield None
             frames.extend()
             yield from self._propagate()
-            if self._revealing:
-                system.localise({abs(x) for cube in frames.invariant(1) for x in cube})
+            self._after_a_frame()
 
-    def resume(self, earlier: "Search") -> None:
-        """Takes over the frames of a search on the same property, under fewer lemmas."""
-        self.safe_depth = earlier.safe_depth
-        for cubes in earlier._frames.cubes[1:]:
-            self._frames.extend()
-            for cube in self._system.cubes_from_gates(map(earlier._system.in_gates, cubes)):
-                self._frames.block(cube, self._frames.top)
+    def _after_a_frame(self) -> None:
+        """For a subclass."""
 
-    def constrain(self, positions: Iterable[int]) -> None:
-        """Goes on with more constraints in force. They only take steps away, so frames hold."""
-        for literal in map(self._system.all_constraints.__getitem__, positions):
-            self._system.constraints.append(literal)
-            for solver in self._frames.solvers:
-                solver.add((literal,))
-        self._queue.clear()
-        self._frames.lowest_changed = 1
-
-    def reveal(self, latches: Iterable[int]) -> None:
-        """Goes on with more latches in the predecessors' cubes."""
-        self._system.localise({*latches, *self._system.latches})
-        self._queue.clear()
-
-    def try_blocking(self, cubes: list[Cube]) -> None:
-        """Blocks each cube as high as it goes. None is believed, so any guess is safe."""
-        cubes = [cube for cube in cubes if not self._system.meets_init(cube)]
-        for level in range(1, self._frames.top + 1):
-            cubes = [cube for cube in cubes if self._generaliser.blocked(cube, level)]
-            for cube in cubes:
-                self._frames.block(cube, level)
+    def _is_real(self, path: Path) -> bool:
+        """A subclass may refine its system, so that the path is not found again."""
+        return True
 
     def _enqueue(self, level: int, obligation: _ProofObligation) -> None:
         heappush(self._queue, (level, -obligation.distance, next(self._ticket), obligation))
@@ -133,9 +108,9 @@ class Search:
                 continue
             if system.meets_init(cube):
                 path = _path_from(obligation)
-                if not (self._revealing and self._finds_more_to_reveal(path)):
+                if self._is_real(path):
                     self.horizon = obligation.distance - 1
-                    yield Counterexample([[*cube, *path[0][1]], *(x for _, x in path[1:])])
+                    yield Counterexample(path)
                 continue
             obligation.tries += 1
             reached = frames.excluded_through(cube, level)
@@ -151,11 +126,6 @@ class Search:
             else:
                 obligation.tries *= _FADING ** (reached + 1 - level)
             self._enqueue(level if reached is None else reached + 1, obligation)
-
-    def _finds_more_to_reveal(self, path: list[tuple[Cube, list[int]]]) -> bool:
-        if needed := relied_on(self._system, self._generaliser, path):
-            self.reveal(needed)
-        return bool(needed)
 
     def _propagate(self) -> Iterator[Invariant | None]:
         """Pushes lemmas to the next frame. A frame that keeps none is an invariant."""
@@ -183,7 +153,7 @@ def _called_for(obligation: _ProofObligation) -> Ctg:
     return Ctg(5, 5 + int(2 * (tries - _EXTENDED_FROM) ** 0.4))
 
 
-def _path_from(step: _ProofObligation | None) -> list[tuple[Cube, list[int]]]:
+def _path_from(step: _ProofObligation | None) -> Path:
     path = []
     while step:
         path.append((step.cube, step.inputs))

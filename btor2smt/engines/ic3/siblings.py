@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-from btor2smt.engines.ic3.system import Cube
+from btor2smt.engines.ic3.space import Cube
 
 _LEAST_WIDTH = 3
 
@@ -32,7 +32,7 @@ class Siblings:
 
     def _column(self, cube: Cube) -> list[int]:
         """Finds the most literals at one position in words of one width, each alone in its word."""
-        origins = {literal: self._origins[abs(literal)] for literal in sorted(cube)}
+        origins = {x: self._origins[abs(x)] for x in sorted(cube) if abs(x) in self._origins}
         uses = Counter(word for word, _ in origins.values())
         columns: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
         for literal, (word, position) in origins.items():

@@ -1,6 +1,6 @@
 """Cubes with their frames, searched by subsumption. `compiled_subsumption` is the same in C."""
 
-from btor2smt.engines.ic3.system import Cube
+from btor2smt.engines.ic3.space import Cube
 
 
 class CubeIndex:

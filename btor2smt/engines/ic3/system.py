@@ -1,16 +1,19 @@
-"""The transition system that IC3 searches."""
+"""The transition system that IC3 searches on bits.
+
+- Internal signals: Dureja, Gurfinkel, Ivrii and Vizel, "IC3 with Internal Signals", FMCAD 2021.
+- Lifting with a SAT solver: Chockler, Ivrii, Matsliah, Moran and Nevo, "Incremental Formal
+  Verification of Hardware", FMCAD 2011.
+"""
 
 from collections.abc import Container, Iterable, Sequence
 from functools import cached_property, reduce
 from operator import or_
-from typing import TypeAlias
 
 from btor2smt.bits.circuit import Circuit
 from btor2smt.bits.gates import FALSE, TRUE
 from btor2smt.bits.tseitin import Encoder
+from btor2smt.engines.ic3.space import Cube, Order
 from btor2smt.sat.definitions import ConeSolver, ConeSolvers
-
-Cube: TypeAlias = frozenset[int]  # a conjunction of literals of latches and internal signals
 
 
 class System:
@@ -102,3 +105,37 @@ class System:
         for literal in [TRUE, *(self.constraints + self._lemmas if constrained else ())]:
             solver.add((literal,))
         return solver
+
+    def initial_solver(self) -> ConeSolver:
+        solver = self.solver()
+        for literal in sorted(self.initial):
+            solver.add((literal,))
+        return solver
+
+    def predecessor(
+        self, solver: ConeSolver, targets: list[int], order: Order
+    ) -> tuple[Cube, list[int]]:
+        """Lifts a satisfied query's state to a cube that, with its inputs, meets the targets."""
+        inputs = solver.assigned(self.inputs) + solver.assigned(self.hidden)
+        state = order(solver.assigned(self.latches))
+        cube = self.lift(solver.assigned(self.signals) + state, inputs, targets)
+        if self.meets_init(cube) and not self.open_signals.isdisjoint(cube):
+            # Literals alone cannot tell whether it holds an initial state.
+            apart = next((x for x in state if -x in self.initial), None)
+            cube = cube | {apart} if apart else self.lift(state, inputs, targets)
+        return cube, inputs
+
+    def lift(self, state: list[int], inputs: list[int], targets: list[int]) -> Cube:
+        """Finds a part of the state that is enough, with the inputs, to meet the targets."""
+        # Without the constraints, the cube would take in states that cannot make this step.
+        escape = [-literal for literal in (*targets, *self.constraints)]
+        for _ in range(2):
+            if self._lifter.solve(inputs + state, escape):
+                raise AssertionError("a step of the circuit is not determined by its inputs")
+            core = self._lifter.core()
+            state = [literal for literal in reversed(state) if literal in core]
+        return frozenset(state)
+
+    @cached_property
+    def _lifter(self) -> ConeSolver:
+        return self.solver(constrained=False)

@@ -23,6 +23,9 @@ class SmtSolver(Protocol):
         """Assumptions that suffice for the last `False`."""
 
 
-def make_solver(name: str, terms: Terms, logic: str, seed: int) -> SmtSolver:
-    solver: SmtSolver = import_module(f"{__name__}.{name}_solver").Solver(terms, logic, seed)
+def make_solver(name: str, terms: Terms, logic: str, seed: int, brief: bool = False) -> SmtSolver:
+    """`brief` queries are many and easy. Only Z3 has a solver that suits them better."""
+    module = import_module(f"{__name__}.{name}_solver")
+    kind = module.BriefSolver if brief and name == "z3" else module.Solver
+    solver: SmtSolver = kind(terms, logic, seed)
     return solver

@@ -31,17 +31,21 @@ class Solver:
         self._terms = terms
         self._context = z3.Context()
         self._ref = self._context.ref()
-        self._solver = z3.SolverFor(logic, self._context)
+        self._solver = self._open(logic)
         self._solver.set("random_seed", seed % 2**31, "ctrl_c", False)
         self._solver.set("timeout", _NO_LIMIT)  # a caller may have set one for all of Z3
-        if logic == "QF_BV":
-            self._solver.set("cardinality.solver", False, "phase", "basic_caching")
         self._translate = Translation(self._make)
         self._sort = cache(self._make_sort)
-        self._assumed: dict[int, Term] = {}
+        self._assumed: Sequence[Term] = ()
         self._accessed: defaultdict[Sort, set[Term]] = defaultdict(set)  # indices, by their sort
         self._model: Any = None
         self._budget = _NO_LIMIT
+
+    def _open(self, logic: str) -> Any:
+        solver = z3.SolverFor(logic, self._context)
+        if logic == "QF_BV":
+            solver.set("cardinality.solver", False, "phase", "basic_caching")
+        return solver
 
     def add(self, term: Term) -> None:
         z3core.Z3_solver_assert(self._ref, self._solver.solver, self._translate(term))
@@ -52,13 +56,12 @@ class Solver:
         if budget != self._budget:
             self._solver.set("max_conflicts", min(budget, _NO_LIMIT))
             self._budget = budget
-        literals = [z3.BoolRef(self._translate(term), self._context) for term in assumptions]
-        self._assumed = {
-            lit.get_id(): term for lit, term in zip(literals, assumptions, strict=True)
-        }
-        answer, self._model = self._solver.check(*literals), None
-        if answer != z3.unknown:
-            return bool(answer == z3.sat)
+        literals = (z3.Ast * len(assumptions))(*map(self._translate, assumptions))
+        self._assumed, self._model = assumptions, None
+        solver = self._solver.solver
+        answer = z3core.Z3_solver_check_assumptions(self._ref, solver, len(literals), literals)
+        if answer != z3.Z3_L_UNDEF:
+            return bool(answer == z3.Z3_L_TRUE)
         reason = self._solver.reason_unknown()
         if "memory" in reason:
             raise MemoryError
@@ -74,7 +77,8 @@ class Solver:
         )
 
     def core(self) -> list[Term]:
-        return [self._assumed[literal.get_id()] for literal in self._solver.unsat_core()]
+        needed = {literal.ast.value for literal in self._solver.unsat_core()}
+        return [term for term in self._assumed if self._translate(term).value in needed]
 
     def _read(self, expression: Any, sort: Sort) -> Value:
         value = self._model.eval(expression, model_completion=True)
@@ -146,6 +150,13 @@ class Solver:
             made = z3core.Z3_mk_const_array(ref, self._sort(sort.index).ast, operands[0])
         z3core.Z3_inc_ref(ref, made)  # held until the context goes
         return made
+
+
+class BriefSolver(Solver):
+    """Z3's SMT core searches more slowly than its SAT solver, but starts a query sooner."""
+
+    def _open(self, logic: str) -> Any:
+        return z3.SimpleSolver(self._context)
 
 
 def _is_literal(value: Any) -> bool:
