@@ -137,6 +137,10 @@ def _on_sat(s: Setting) -> bool:
     return s.on_sat
 
 
+def _incremental(s: Setting) -> bool:
+    return s.options.is_incremental
+
+
 def _on_words(s: Setting) -> bool:
     return not s.on_sat and s.options.is_incremental
 
@@ -174,14 +178,14 @@ FOR_A_BOUND = (
     Strategy("bmc", BMC, options=_TWO_FRAMES, share=8),
     Strategy("bmc-z3", BMC, options=_TWO_FRAMES, solver="z3", share=0.05, when=_auto),
     Strategy("ic3", IC3, register_bits=5, share=0.4, delay=0.01, sprint=0.3, when=_on_sat),
-    Strategy("ic3-words", WORD_IC3, share=0.8, delay=0.01, sprint=1.2, pace=3, when=_on_words),
+    Strategy("ic3-words", WORD_IC3, share=1.5, delay=0.01, sprint=1.2, pace=3, when=_on_words),
     Strategy("kind-conjunction", CONJUNCTION, share=0.12, delay=0.015, sprint=0.5, when=_several),
     Strategy("kind", KIND, share=0.12, delay=0.02, sprint=0.3, when=_on_sat),
     Strategy("kind", KIND, share=0.12, delay=0.02, sprint=1, when=lambda s: not s.on_sat),
     Strategy("simulation", SIMULATION, solver="bits", register_bits=5, share=0.05, delay=0.3,
              sprint=0.08, when=_on_sat),
     # It pays only where the bound is out of reach, so it waits for the search to prove long.
-    Strategy("leap", LEAP, share=0.3, delay=3, sprint=0.9, when=_on_sat),
+    Strategy("leap", LEAP, share=0.3, delay=3, sprint=0.9, when=_incremental),
     Strategy("lookahead", LOOKAHEAD, share=3, delay=0.34, when=lambda s: s.options.cores > 1),
 )
 FOR_PROOFS = (
@@ -211,7 +215,7 @@ FOR_PROOFS = (
              when=_within(500)),
     Strategy("houdini", HOUDINI, register_bits=5, share=0.15, delay=0.4, sprint=0.6,
              when=_on_sat),
-    Strategy("leap", LEAP, share=0.35, delay=0.6, sprint=0.5, when=_on_sat),
+    Strategy("leap", LEAP, share=0.35, delay=0.6, sprint=0.5, when=_incremental),
     Strategy("ic3-localised", LOCALISED_IC3, options=_ADAPTIVE | _BY_CORES, register_bits=8,
              share=0.2, delay=0.8, sprint=1.5, pace=0.6, when=_on_sat),
     Strategy("lookahead", LOOKAHEAD, share=0.11, delay=1.5),

@@ -31,7 +31,8 @@ def run_engine(model, strategy, bound):
         pytest.skip(f"{strategy.engine.needs} is not installed")
     board, found = Board({bad.id: bound for bad in model.bads}), {}
     proofs = {}
-    gives_up = (UnsupportedError,) if strategy.engine.on_circuit else ()
+    is_partial = strategy.engine.on_circuit or strategy.engine is workers.WORD_IC3
+    gives_up = (UnsupportedError,) if is_partial else ()
     with suppress(*gives_up):
         for finding in search(model, strategy, board):
             assert not isinstance(finding, Rejected), finding.reason

@@ -4,9 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from btor2smt.model.graph import cone
 from btor2smt.model.model import Model
-from btor2smt.model.ops import VARIABLES
 from btor2smt.model.values import Value
 from btor2smt.sim.operators import function_of
 from btor2smt.sim.simulator import Values
@@ -19,7 +17,7 @@ _ANY_ID = range(1, 1 << 48)
 class Atoms:
     """New nodes come from `out`. An unrolling builds only what is asked for, so it sees them too.
 
-    In `free_running`, every state has a `next`, and only an `init` that reads no variable.
+    In `free_running`, every state has a `next`.
     """
 
     def __init__(self, model: Model) -> None:
@@ -28,13 +26,8 @@ class Atoms:
         grown: dict[str, Any] = {"nodes": out.nodes, "file_ids": _ANY_ID}
         self.model = replace(model, **grown)
         fresh = {row: out.input(out.sort(row)) for row in model.states if row not in model.next}
-        init = {
-            state: value
-            for state, value in model.init.items()
-            if not any(out.nodes[row].op in VARIABLES for row in cone(model, [value], ()))
-        }
         inputs, successors = (*model.inputs, *fresh.values()), {**model.next, **fresh}
-        self.free_running = replace(self.model, inputs=inputs, init=init, next=successors)
+        self.free_running = replace(self.model, inputs=inputs, next=successors)
         self._one_step_on = dict(successors)
 
     def one_step_on(self, atom: int) -> int:

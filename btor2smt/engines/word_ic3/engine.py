@@ -82,7 +82,7 @@ class _Job:
             paths.require(paths.all_of([condition_of(paths, x, frame) for x in sorted(cube)]))
         Constraints(paths).require_through(depth)
         if not paths.solve([paths.bit(self._any_bad, depth)]):
-            raise UnsupportedError("the property depends on a memory whose `init` is not constant")
+            raise UnsupportedError("the property depends on a memory whose `init` reads a variable")
         return paths.choices(depth)
 
     def _proof(self, invariant: Invariant) -> Proof:

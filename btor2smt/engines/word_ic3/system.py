@@ -9,8 +9,7 @@ from btor2smt.engines.ic3.space import Cube, Order
 from btor2smt.engines.word_ic3.atoms import Atoms
 from btor2smt.engines.word_ic3.projection import Projector
 from btor2smt.engines.word_ic3.solvers import Frame, SharedSolver, literal_of, node_and_frame
-from btor2smt.model.graph import cone
-from btor2smt.model.ops import Op
+from btor2smt.engines.word_ic3.start import Start
 from btor2smt.sim.simulator import Simulator
 
 
@@ -22,7 +21,7 @@ class Steps:
         model = self._model = atoms.free_running
         self._simulator = Simulator(replace(model, nodes=tuple(model.nodes)))
         self._variables = model.states + model.inputs  # not the switches of frames
-        self._at_start = atoms.evaluator(self._simulator.start({}))
+        self._start = Start(atoms, self._simulator)
         self.from_any = SharedSolver(atoms, unroll, initialised=False)
         self.from_start = SharedSolver(atoms, unroll, initialised=True)
         self.next: dict[int, int] = {}
@@ -31,10 +30,8 @@ class Steps:
         for state in model.states:
             if isinstance(width := model.nodes[state].sort, int):
                 for position in range(width):
-                    self.origins[self._literal(atoms.out.slice(state, position, 1))] = (
-                        state,
-                        position,
-                    )
+                    bit = self._literal(atoms.out.slice(state, position, 1))
+                    self.origins[bit] = state, position
 
     def predecessor(self, solver: SharedSolver, targets: list[int]) -> Cube:
         atoms, model, (chosen,) = self.atoms, self._model, solver.paths.choices(0)
@@ -44,37 +41,21 @@ class Steps:
         for node, frame in map(node_and_frame, targets):
             roots.append(atoms.one_step_on(node) if frame else node)
         facts = self._projector.project(roots, value)
-        cube = {self._literal(fact) * (1 if value(fact) else -1) for fact in facts}
-        if not any(-literal in self.initial for literal in cube):
-            cube.update(self._apart_from_start(facts, value))
+        cube = {self._true_literal(fact, value) for fact in facts}
+        # An atom that reads states with and without an `init` says nothing of the start.
+        may_start = not any(-literal in self.initial for literal in cube)
+        if may_start and (bit := self._start.telling_bit(facts, value)) is not None:
+            cube.add(self._true_literal(bit, value))
         return frozenset(cube)
 
-    def _apart_from_start(self, facts: list[int], value: Callable[[int], Any]) -> list[int]:
-        """An atom may read states with and without an `init`, and then says nothing by itself.
-
-        This gives a literal that does, unless the values that the facts read are initial ones.
-        """
-        out, init = self.atoms.out, self._model.init
-        for row in cone(self._model, [x for x in facts if not self._is_known(x)], ()):
-            node = out.nodes[row]
-            if node.op is Op.READ and node.args[0] in init:
-                index = out.const(out.width(node.args[1]), value(node.args[1]))
-                row = out.share(node._replace(args=(node.args[0], index)))
-            elif row not in init or not isinstance(node.sort, int):
-                continue
-            if changed := value(row) ^ self._at_start(row):
-                bit = out.slice(row, changed.bit_length() - 1, 1)
-                return [self._literal(bit) * (1 if value(bit) else -1)]
-        return []
-
-    def _is_known(self, atom: int) -> bool:
-        return all(row in self._model.init for row in self._projector.shape(atom).variables)
+    def _true_literal(self, atom: int, value: Callable[[int], Any]) -> int:
+        return self._literal(atom) if value(atom) else -self._literal(atom)
 
     def _literal(self, atom: int) -> int:
         if (literal := literal_of(atom)) not in self.next:
             self.next[literal], self.next[-literal] = literal + 1, -literal - 1
-            if self._is_known(atom):
-                self.initial.add(literal if self._at_start(atom) else -literal)
+            if (at_start := self._start.value(atom)) is not None:
+                self.initial.add(literal if at_start else -literal)
         return literal
 
 
