@@ -11,7 +11,10 @@ from btor2smt.run.workers import Strategy
 _BEHIND = 0.1  # a bounded search with a lower share is one that others outrun
 _SHORTENING_BY_CHANCE = 0.3  # seconds
 _STALL = 3.0  # seconds with no new frame that halve the share of an IC3
+_MOST_SHARED = 4  # times its own stall, so that a newcomer to a frame gets its try
 _FOREMOST_IC3, _SHORTENING, _URGENT = 1.2, 2.0, 3.0  # shares
+# While a proof is being checked, only one that is easier to check could end the run sooner.
+_NO_EASIER_PROOF, _ASIDE = {"bmc", "lookahead", "leap", "simulation", "enumeration", "kind"}, 0.1
 # Unrollings past these frames seldom settle anything, and grow without bound.
 _PATIENCE = {"kind": 30, "bmc": 60, "lookahead": 40, "leap": 40}
 _PATIENCE["houdini"] = 1  # it counts stages, and the first proves most
@@ -32,11 +35,17 @@ class Shares:
         ledgers = open_ledgers.values()
         leaders = {ledger.leader for ledger in ledgers}
         shortening = all(ledger.violations for ledger in ledgers)
+        claimed = self._unbounded and all(ledger.claim for ledger in ledgers)
         base_awaited = any(
             claim.event.property_ids[0] in open_ledgers and not claim.event.eager
             for claim in awaiting_base
         )
-        foremost = self._foremost_ic3(open_ledgers) if self._unbounded else None
+        reached = self._frames_of_ic3s(open_ledgers)
+        # The variant that has shown most frames safe is the likeliest to converge.
+        foremost = max(reached, key=reached.__getitem__, default=None) if self._unbounded else None
+        stalls = defaultdict[int, float](float)  # variants that one frame holds up add theirs up
+        for worker, frames in reached.items():
+            stalls[frames] += worker.seconds - self._advanced_at[worker]
         for worker, strategy in self._searchers.items():
             engine, share = strategy.engine.name, strategy.share
             # A search that was expected to trail, and shows frames safe first, has earned a core.
@@ -45,10 +54,13 @@ class Shares:
                 share = max(share, strategy.pace)
             if worker is foremost:
                 share = max(share, _FOREMOST_IC3)
-            if "ic3" in engine:
-                share /= 1 + (worker.seconds - self._advanced_at[worker]) / _STALL
+            if worker in reached:
+                own = worker.seconds - self._advanced_at[worker]
+                share /= 1 + min(stalls[reached[worker]], _MOST_SHARED * own) / _STALL
             if shortening:
                 share = _while_shortening(engine, share, worker.seconds)
+            elif claimed and engine in _NO_EASIER_PROOF:
+                share *= _ASIDE
             elif base_awaited and engine == "bmc" and share > _BEHIND:
                 share = max(share, _URGENT)
             elif self._unbounded and engine in _PATIENCE:
@@ -56,16 +68,12 @@ class Shares:
                 share /= max(1, self.depths.get(worker, 0) / patience) ** 2
             worker.share = share
 
-    def _foremost_ic3(self, open_ledgers: dict[str, Ledger]) -> Worker | None:
-        """The variant that has shown most frames safe is the likeliest to converge."""
-        variants = [
-            w for w, s in self._searchers.items() if "ic3" in s.engine.name and not w.stopped
-        ]
-        return max(
-            variants,
-            key=lambda worker: sum(self._safe[worker].get(key, 0) for key in open_ledgers),
-            default=None,
-        )
+    def _frames_of_ic3s(self, open_ledgers: dict[str, Ledger]) -> dict[Worker, int]:
+        return {
+            worker: sum(self._safe[worker].get(key, 0) for key in open_ledgers)
+            for worker, strategy in self._searchers.items()
+            if "ic3" in strategy.engine.name and not worker.stopped
+        }
 
 
 def _while_shortening(engine: str, share: float, seconds: float) -> float:

@@ -14,7 +14,7 @@ from btor2smt.sim.simulator import Simulator
 from btor2smt.sim.stimulus import random_run
 from btor2smt.solving.paths import open_paths
 
-_SHARE, _URGENT, _DELAY = 0.3, 60.0, 0.2
+_SHARE, _SHARE_FOR_MORE, _URGENT, _DELAY = 0.3, 0.1, 60.0, 0.2
 _ENOUGH_FOR_A_PROOF = 20  # frames; a test that ends short of them draws a warning
 _WORTH_A_RANDOM_RUN, _DRAWS = range(1_500, 20_000), 20  # in nodes: a smaller model solves at once
 _DEEPEST_FOR_A_PROOF = 4095
@@ -52,7 +52,7 @@ class VacuityTest:
             if self.worker.share != _URGENT:
                 self.worker.share, self.worker.served = _URGENT, 0.0
         else:
-            self.worker.share = _SHARE
+            self.worker.share = _SHARE if self._reached < self._enough else _SHARE_FOR_MORE
 
     def finish(self) -> None:
         """Give the test the cores for a while, now that the engines are done."""

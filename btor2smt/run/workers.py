@@ -1,6 +1,6 @@
 """The portfolio: tables of named workers, and which of them a run uses."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from importlib.machinery import PathFinder
@@ -8,8 +8,8 @@ from importlib.util import find_spec
 from typing import Any, NamedTuple, TypeAlias
 
 from btor2smt.model.graph import cone, is_narrow_input, is_wide_arithmetic, safety_roots
-from btor2smt.model.model import Model
-from btor2smt.model.ops import Op
+from btor2smt.model.model import Model, Node
+from btor2smt.model.ops import EXTENSIONS, Op
 from btor2smt.run.options import Options, installed
 from btor2smt.solving.paths import is_bit_level
 
@@ -84,9 +84,10 @@ class Setting:
 
     @cached_property
     def has_equal_products(self) -> bool:
-        """Two wide products or quotients of one kind, which may be copies of each other."""
+        """Two wide products or quotients of variables, which may be copies of each other."""
         nodes = self.model.nodes
-        kinds = [node[:2] for node in nodes if is_wide_arithmetic(nodes, node)]
+        wide = (node for node in nodes if is_wide_arithmetic(nodes, node))
+        kinds = [node[:2] for node in wide if not any(_is_constant(nodes, x) for x in node.args)]
         return len(set(kinds)) < len(kinds)
 
     @cached_property
@@ -99,6 +100,12 @@ class Setting:
     def reads_narrow_input(self) -> bool:
         rows = cone(self.model, [bad.node for bad in self.model.bads], ())
         return any(is_narrow_input(self.model, row) for row in rows)
+
+
+def _is_constant(nodes: Sequence[Node], row: int) -> bool:
+    while nodes[row].op in EXTENSIONS:
+        row = nodes[row].args[0]
+    return nodes[row].op is Op.CONST
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,11 +198,11 @@ FOR_A_BOUND = (
 FOR_PROOFS = (
     Strategy("kind-whole-set", WHOLE_SET, share=1, sprint=3, pace=7, when=_several),
     Strategy("kind-conjunction", CONJUNCTION, share=0.7, sprint=2, pace=3, when=_several),
-    Strategy("bmc", BMC, options=_TWO_FRAMES, share=0.8, sprint=0.5),
+    Strategy("bmc", BMC, options=_TWO_FRAMES, share=0.9, sprint=0.5),
     Strategy("ic3", IC3, options=_ADAPTIVE | _LAZY, register_bits=8, share=0.45, sprint=2.5,
              pace=0.7, when=_on_sat),
     Strategy("ic3-words", WORD_IC3, share=0.45, sprint=2.5, when=_on_words),
-    Strategy("kind", KIND, share=0.45, delay=0.1, sprint=2, pace=0.9),
+    Strategy("kind", KIND, share=0.35, delay=0.1, sprint=3, pace=1.1),
     # Where a proof needs the constraints, the lazy ones can take fifty times as long.
     Strategy("ic3-constrained", IC3, options=_ADAPTIVE, register_bits=8, share=0.08, delay=0.3,
              sprint=0.5, when=lambda s: s.on_sat and bool(s.model.constraints)),
@@ -205,7 +212,7 @@ FOR_PROOFS = (
              sprint=0.5, when=_on_sat),
     Strategy("ic3-words", WORD_IC3, share=0.2, delay=0.5, sprint=0.6,
              when=lambda s: s.on_sat and s.has_memories),
-    Strategy("ic3-merged", MERGED_IC3, options=_ADAPTIVE | _LAZY, register_bits=8, share=0.4,
+    Strategy("ic3-merged", MERGED_IC3, options=_ADAPTIVE | _LAZY, register_bits=8, share=0.7,
              delay=0.6, sprint=1, when=_within(4000)),
     Strategy("ic3-uninterpreted", UF_IC3, options=_ADAPTIVE | _LAZY, register_bits=8, share=0.3,
              delay=0.4, sprint=3.5, when=lambda s: s.on_sat and s.has_equal_products),

@@ -31,6 +31,7 @@ from btor2smt.transforms.proofs import Lemmas, Proof, balanced
 
 _TURN = 300  # queries
 _QUERIES_A_HINT = 10  # hints enlarge a proof, so only a search that has cost more takes them
+_FAR_AHEAD = 100  # frames; a bounded query on a longer trace costs more than all constraints do
 _DEEPEST_LEMMA = 4  # an invariant that assumes a k-inductive lemma is checked in k frames
 
 
@@ -150,7 +151,11 @@ class _Job:
             frames = [[*start, *inputs], *(inputs for _, inputs in later)]
             ones = [[system.gates[x] for x in frame if x in variables] for frame in frames]
             return self._circuit.choices(ones)
-        needed, run = self._refiner.constraints(self.bads, depth, in_force)
+        unused = [n for n in range(len(self._model.constraints)) if n not in in_force]
+        if unused and depth > self._search.safe_depth + _FAR_AHEAD:
+            needed, run = unused, None
+        else:
+            needed, run = self._refiner.constraints(self.bads, depth, in_force)
         if needed:
             self._in_force += needed
             self._search.constrain(needed)
