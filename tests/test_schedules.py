@@ -34,7 +34,7 @@ def schedule(monkeypatch):
     monkeypatch.setattr(pool_module, "time", SimpleNamespace(monotonic=lambda: clock.now))
     monkeypatch.setattr(pool_module, "WorkerProcess", Idle)
 
-    def simulate(cores, seconds=20, bound=None, advancing=lambda row: True):
+    def simulate(cores, seconds=20, bound=None, advancing=lambda row: True, claim=None):
         model, options = load(COUNTER), Options(bound, jobs=cores)
         rows = {
             Worker(row.name, print, (), row.share, row.delay): row
@@ -42,7 +42,7 @@ def schedule(monkeypatch):
         }
         pool, shares = Pool(model, options), Shares(rows, options)
         pool.workers += rows
-        ledgers, started, busy = {"b0": Ledger(model.bads[0], bound)}, {}, set()
+        ledgers, started, busy = {"b0": Ledger(model.bads[0], bound, claim=claim)}, {}, set()
         for _ in range(round(seconds / TICK)):
             assert not list(pool._schedule())
             running = [worker for worker in rows if worker.process and not worker.process.paused]
@@ -100,6 +100,12 @@ def test_the_one_ic3_that_advances_takes_the_time_of_those_that_stall(schedule):
     uneven = schedule(2, advancing=lambda name: name == "ic3-signals").spent
     assert uneven["ic3-signals"] > 1.2 * even["ic3-signals"]
     assert uneven["ic3"] < even["ic3"]
+
+
+def test_while_the_last_proof_is_checked_ic3_takes_the_time_of_the_search_for_bugs(schedule):
+    open_, claimed = schedule(2).spent, schedule(2, claim="by induction").spent
+    assert claimed["bmc"] < open_["bmc"] / 3
+    assert claimed["ic3"] > 1.2 * open_["ic3"]
 
 
 @on_any_machine

@@ -7,7 +7,13 @@ from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from typing import Any, NamedTuple, TypeAlias
 
-from btor2smt.model.graph import cone, is_narrow_input, is_wide_arithmetic, safety_roots
+from btor2smt.model.graph import (
+    cone,
+    is_narrow_input,
+    is_wide_arithmetic,
+    needs_array_theory,
+    safety_roots,
+)
 from btor2smt.model.model import Model, Node
 from btor2smt.model.ops import EXTENSIONS, Op
 from btor2smt.run.options import Options, installed
@@ -149,7 +155,13 @@ def _incremental(s: Setting) -> bool:
 
 
 def _on_words(s: Setting) -> bool:
-    return not s.on_sat and s.options.is_incremental
+    """Asked for by name, IC3 on words says itself why it cannot take a model."""
+    can_take = s.options.engine == "ic3" or not needs_array_theory(s.model)
+    return not s.on_sat and s.options.is_incremental and can_take
+
+
+def _for_memories(s: Setting) -> bool:
+    return s.on_sat and s.has_memories and not needs_array_theory(s.model)
 
 
 def _several(s: Setting) -> bool:
@@ -210,8 +222,7 @@ FOR_PROOFS = (
              register_bits=8, share=0.9, delay=0.4, when=_on_sat),
     Strategy("simulation", SIMULATION, solver="bits", register_bits=5, share=0.12, delay=0.3,
              sprint=0.5, when=_on_sat),
-    Strategy("ic3-words", WORD_IC3, share=0.2, delay=0.5, sprint=0.6,
-             when=lambda s: s.on_sat and s.has_memories),
+    Strategy("ic3-words", WORD_IC3, share=0.2, delay=0.5, sprint=0.6, when=_for_memories),
     Strategy("ic3-merged", MERGED_IC3, options=_ADAPTIVE | _LAZY, register_bits=8, share=0.7,
              delay=0.6, sprint=1, when=_within(4000)),
     Strategy("ic3-uninterpreted", UF_IC3, options=_ADAPTIVE | _LAZY, register_bits=8, share=0.3,

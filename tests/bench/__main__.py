@@ -6,6 +6,7 @@ import csv
 import re
 import shutil
 import sys
+from collections import Counter
 from pathlib import Path
 from statistics import geometric_mean
 from typing import NamedTuple
@@ -70,12 +71,15 @@ def race(folder, suite, options):
     for row in rows:
         for contender in contenders:
             command = contender.command(row, options.limit)
-            if command and not shutil.which(command[0]):
-                absent.add(command[0])
-            elif command:
-                cost = measure(
-                    command, options.limit + contender.name.startswith("btor2smt"), folder
-                )
+            is_settled = any(
+                own[row["file"]].settled for own in runs.values() if row["file"] in own
+            )
+            if not command or (is_settled and re.fullmatch(options.if_open, contender.name)):
+                continue
+            if not shutil.which(program := contender.program or command[0]):
+                absent.add(program)
+            else:
+                cost = measure(command, options.limit + contender.grace, folder)
                 runs[contender.name][row["file"]] = judge(row, cost, contender.read(cost.output))
         cells = " | ".join(cell(own.get(row["file"])) for own in runs.values())
         print(f"| {Path(row['file']).stem} | {cells} |", flush=True)
@@ -103,6 +107,11 @@ def summarise(suite, runs, limit):
             line += f"; over btormc, wall {geometric_mean(wall):.2f} (worst row {max(wall):.2f}, "
             line += f"{plain:.2f} with no floor), CPU {cpu:.2f}"
         print(line)
+        wins = Counter(
+            run.answer.worker for run in own.values() if run.settled and run.answer.worker
+        )
+        if wins:
+            print(f"  - by {', '.join(f'{worker} {n}' for worker, n in wins.most_common())}")
     peers = [own for name, own in runs.items() if not name.startswith("btor2smt")]
     if len(peers) > 1:
         settled = {file for own in peers for file, run in own.items() if run.settled}
@@ -115,7 +124,8 @@ def plot(results, path):
     figure, axes = pyplot.subplots(1, len(results), figsize=(5 * len(results), 3.6), squeeze=False)
     for panel, (suite, runs) in zip(axes[0], results.items(), strict=True):
         for name, own in runs.items():
-            times = sorted(run.cost.wall for run in own.values() if run.settled)
+            if not (times := sorted(run.cost.wall for run in own.values() if run.settled)):
+                continue
             panel.plot(range(1, len(times) + 1), times, marker=".", label=name)
         panel.set(
             title=f"{suite}.tsv", xlabel="tasks settled", ylabel="wall seconds a task", yscale="log"
@@ -132,6 +142,7 @@ def main():
     parser.add_argument("--suite", action="append", choices=SUITES, help="repeatable; default: all")
     parser.add_argument("--limit", type=float, default=20, help="seconds a task")
     parser.add_argument("--tools", default=".*", help="a pattern for the contenders' names")
+    parser.add_argument("--if-open", default="", help="likewise; these run only on open tasks")
     parser.add_argument("--match", default="", help="a pattern for the models' names")
     parser.add_argument("--many", type=Path, help="a folder of models with many properties")
     parser.add_argument("--plot", type=Path, help="write a cactus plot; needs the bench extra")

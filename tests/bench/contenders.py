@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -11,12 +12,15 @@ class Answer(NamedTuple):
     verdict: str | None = None  # sat, safe (within the bound), unsat, or None
     depth: int | None = None
     shortest: bool = False
+    worker: str | None = None
 
 
 class Contender(NamedTuple):
     name: str
     command: Callable  # from a row and a time limit; None where it cannot take the row
     read: Callable
+    program: str = ""  # that must be on PATH, if not the command's own
+    grace: float = 0  # seconds past the limit, for one that keeps the limit itself
 
 
 def _read_ours(output):
@@ -25,7 +29,7 @@ def _read_ours(output):
     except (ValueError, LookupError):
         return Answer()
     verdict = {"violated": "sat", "bounded_safe": "safe", "proved": "unsat"}.get(result["verdict"])
-    return Answer(verdict, result["depth"], bool(result["shortest"]))
+    return Answer(verdict, result["depth"], bool(result["shortest"]), result["worker"])
 
 
 def _read_btormc(output):
@@ -60,7 +64,7 @@ def _ours(name, *flags, column="file"):
             *flags,
         ]
 
-    return Contender(name, command, _read_ours)
+    return Contender(name, command, _read_ours, grace=1)
 
 
 def _btormc(name, flags):
@@ -79,6 +83,19 @@ def _abc(name, engine):
 
 
 _BTORMC = _btormc("btormc", lambda row: ["-kmax", row["bound"]])
+_AVR = Contender(
+    "avr",
+    lambda row, limit: [
+        sys.executable,
+        Path(__file__).with_name("avr.py"),
+        row["file"],
+        str(limit),
+    ],
+    lambda output: Answer(word if (word := output.strip()) in ("sat", "unsat") else None),
+    "avr.py",
+    grace=5,
+)
+_KIND = _btormc("btormc", lambda _: ["--kind", "-kmax", "100000"])
 _ABC = [_abc("abc-pdr", "scorr; pdr"), _abc("abc-bmc3", "bmc3")]
 
 CONTENDERS = {
@@ -89,11 +106,7 @@ CONTENDERS = {
         _BTORMC,
     ],
     "large": [_ours("btor2smt"), _BTORMC],
-    "harder": [_ours("btor2smt"), _btormc("btormc", lambda _: ["--kind", "-kmax", "100000"])],
-    "prove": [
-        _ours("btor2smt"),
-        _btormc("btormc", lambda _: ["--kind", "-kmax", "100000"]),
-        *_ABC,
-    ],
+    "harder": [_ours("btor2smt"), _KIND, _AVR],
+    "prove": [_ours("btor2smt"), _KIND, *_ABC],
     "aiger": [_ours("btor2smt", column="aiger"), *_ABC],
 }
