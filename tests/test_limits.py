@@ -13,6 +13,10 @@ from btor2smt import Builder
 from btor2smt.engines.events import Inductive
 from btor2smt.model.errors import ContradictionError
 from btor2smt.run.ledger import Claim, Ledger
+from btor2smt.run.options import Options
+from btor2smt.run.pool import Pool, Worker
+from btor2smt.run.process import WorkerProcess
+from btor2smt.run.reports import OUT_OF_MEMORY
 from btor2smt.transforms.proofs import Proof
 from tests.support import inline
 from tests.support.cases import COMMAND, COUNTER
@@ -188,3 +192,24 @@ def test_a_planted_fault_ends_in_exit_4_with_evidence(
     assert outcome.code == 4
     assert said in outcome.err
     assert list(tmp_path.glob("b?.disputed.*"))
+
+
+def hold(channel, _, megabytes):
+    own = b"x" * (megabytes << 20)
+    channel.send(len(own))
+    channel.receive()
+
+
+@pytest.mark.parametrize(("megabytes", "is_over"), [(0, False), (250, True)])
+def test_the_pages_that_forks_share_count_once(monkeypatch, megabytes, is_over):
+    monkeypatch.setattr(WorkerProcess, "may_fork", True)
+    shared = b"x" * (300 << 20)
+    with Pool(None, Options(jobs=6, memory=1 << 30)) as pool:
+        pool.workers += [Worker(str(n), hold, (megabytes,), memory=1 << 40) for n in range(6)]
+        heard = []
+        while len({worker for worker, _ in heard}) < 6:
+            heard += pool.exchange()
+        time.sleep(0.6)  # what is shared is counted twice a second
+        heard += pool.exchange()
+    assert any(message == OUT_OF_MEMORY for _, message in heard) == is_over
+    del shared

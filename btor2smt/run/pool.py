@@ -162,9 +162,12 @@ class Pool:
 
     def _enforce_memory(self) -> Iterator[tuple[Worker, Stopped]]:
         """Only the largest worker is ended, so that the others can still settle the question."""
-        sizes = {w: w.process.resident_bytes() for w in self.workers if w.process and not w.stopped}
-        own = self._own.memory_info().rss - self._callers_bytes
-        if sizes and own + sum(sizes.values()) > self._memory:
+        live = {w: w.process for w in self.workers if w.process and not w.stopped}
+        sizes = {worker: process.resident_bytes() for worker, process in live.items()}
+        room = self._memory - (self._own.memory_info().rss - self._callers_bytes)
+        if sum(sizes.values()) > room:  # so far, the parent's pages count again in each fork
+            sizes = {worker: size - live[worker].shared_bytes() for worker, size in sizes.items()}
+        if sizes and sum(sizes.values()) > room:
             largest = max(sizes, key=sizes.__getitem__)
             self.stop(largest)
             yield largest, OUT_OF_MEMORY

@@ -3,6 +3,7 @@
 `multiprocessing` is of no use here: it would import the caller's main script again.
 """
 
+import math
 import os
 import signal
 import socket
@@ -46,6 +47,7 @@ class WorkerProcess:
         self._runs_programs = runs_programs
         self._programs: list[psutil.Process] = []
         self._last_census = time.monotonic()
+        self._shared, self._shared_at = 0, -math.inf
         with theirs:
             can_fork = self.may_fork and sys.platform == "linux" and threading.active_count() == 1
             self._pid = (self._fork if can_fork else self._spawn)(launch, theirs.fileno())
@@ -69,6 +71,15 @@ class WorkerProcess:
             with suppress(psutil.Error):
                 total += process.memory_info().rss
         return total
+
+    def shared_bytes(self) -> int:
+        """The resident pages that a forked worker has in common with others. Dear to count."""
+        if not self._spawned and time.monotonic() - self._shared_at > _CENSUS_INTERVAL:
+            with suppress(psutil.Error):
+                usage = self._process.memory_full_info()
+                self._shared = usage.rss - usage.uss
+            self._shared_at = time.monotonic()
+        return self._shared
 
     def kill(self) -> None:
         self._signal(signal.SIGKILL)
