@@ -127,6 +127,17 @@ def test_bdds_settle_every_small_model(batch):
 
 
 @BATCHES
+def test_bdds_show_the_frames_before_a_bug_safe(batch):
+    depths = []
+    for seed, model, truth in cases(batch):
+        board, _ = run_engine(model, BDD, 10_000)
+        if len(truth) == 1 and (depth := truth["b0"]):
+            assert board.safe["b0"] == depth - 1, seed
+            depths.append(depth)
+    assert max(depths) > 1
+
+
+@BATCHES
 def test_bdds_keep_only_reached_states_in_a_large_invariant(batch, monkeypatch):
     pytest.importorskip("dd.cudd")
     monkeypatch.setattr("btor2smt.engines.backward._EASY_TO_CHECK", 1)

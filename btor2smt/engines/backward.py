@@ -11,7 +11,7 @@ from btor2smt.bits.bdds import Bdd, Diagrams, plain
 from btor2smt.bits.circuit import Circuit, blast_circuit
 from btor2smt.bits.foresight import in_next_frame
 from btor2smt.bits.gates import FREE, TRUE
-from btor2smt.engines.events import Board, Event, Inductive, Unroll, Violated, Working
+from btor2smt.engines.events import Board, Event, Inductive, SafeUpTo, Unroll, Violated, Working
 from btor2smt.engines.ic3.refinement import Refiner
 from btor2smt.model.errors import UnsupportedError
 from btor2smt.model.graph import cone
@@ -41,7 +41,7 @@ def _settle(model: Model, circuit: Circuit, refiner: Refiner, bad: Statement) ->
     in_force = [position for position, width in enumerate(widths) if width <= _NARROW]
     while True:
         search = _Search(circuit, circuit.roots[bad.node], [constraints[n] for n in in_force])
-        if (depth := (yield from search.run())) is None:
+        if (depth := (yield from search.run(bad.id))) is None:
             yield Inductive((bad.id,), _proof(model, circuit, search, search.invariant()))
             return
         needed, run = refiner.constraints([bad], depth, in_force)
@@ -76,12 +76,13 @@ class _Search(Diagrams):
         self._guards = [*legal, *map(self.function, later)]
         self._doomed = self.product(self.function(goal), self.schedule(legal, self._inputs))
 
-    def run(self) -> Generator[Event, None, int | None]:
+    def run(self, key: str) -> Generator[Event, None, int | None]:
         """Returns the depth at which an initial state reaches the goal, if one does."""
         step, frontier, depth = self.schedule(self._guards, self._inputs), self._doomed, 0
         while frontier != self.false:
             if frontier & self._initial != self.false:
                 return depth
+            yield SafeUpTo((key,), depth)
             yield Working(depth := depth + 1)
             target = min(frontier, self._doomed, key=lambda states: states.dag_size)
             read = {name: self._successor(name) for name in sorted(target.support)}

@@ -90,10 +90,15 @@ class Setting:
 
     @cached_property
     def has_equal_products(self) -> bool:
-        """Two wide products or quotients of variables, which may be copies of each other."""
+        """Two wide products or quotients of one kind, which may be copies of each other.
+
+        Division by a constant does not count: it mostly wraps an index.
+        """
         nodes = self.model.nodes
         wide = (node for node in nodes if is_wide_arithmetic(nodes, node))
-        kinds = [node[:2] for node in wide if not any(_is_constant(nodes, x) for x in node.args)]
+        kinds = [
+            node[:2] for node in wide if node.op is Op.MUL or not _is_constant(nodes, node.args[1])
+        ]
         return len(set(kinds)) < len(kinds)
 
     @cached_property
@@ -196,13 +201,16 @@ FOR_A_LARGE_MODEL = (
 FOR_A_BOUND = (
     Strategy("bmc", BMC, options=_TWO_FRAMES, share=8),
     Strategy("bmc-z3", BMC, options=_TWO_FRAMES, solver="z3", share=0.05, when=_auto),
-    Strategy("ic3", IC3, register_bits=5, share=0.4, delay=0.01, sprint=0.3, when=_on_sat),
+    Strategy("ic3", IC3, register_bits=5, share=0.4, delay=0.01, sprint=0.5, pace=2,
+             when=_on_sat),
     Strategy("ic3-words", WORD_IC3, share=1.5, delay=0.01, sprint=1.2, pace=3, when=_on_words),
     Strategy("kind-conjunction", CONJUNCTION, share=0.12, delay=0.015, sprint=0.5, when=_several),
     Strategy("kind", KIND, share=0.12, delay=0.02, sprint=0.3, when=_on_sat),
     Strategy("kind", KIND, share=0.12, delay=0.02, sprint=1, when=lambda s: not s.on_sat),
     Strategy("simulation", SIMULATION, solver="bits", register_bits=5, share=0.05, delay=0.3,
              sprint=0.08, when=_on_sat),
+    Strategy("bdd", BACKWARD, register_bits=5, share=0.05, delay=0.05, sprint=0.55, pace=4,
+             when=_within(32)),
     # It pays only where the bound is out of reach, so it waits for the search to prove long.
     Strategy("leap", LEAP, share=0.3, delay=3, sprint=0.9, when=_incremental),
     Strategy("lookahead", LOOKAHEAD, share=3, delay=0.34, when=lambda s: s.options.cores > 1),

@@ -57,7 +57,7 @@ def cell(run):
     if not run.settled:
         return "**WRONG**" if run.wrong else "open"
     note = f" (frame {run.answer.depth})" * (
-        run.answer.verdict == "sat" and not run.answer.shortest
+        run.answer.verdict == "sat" and run.answer.depth is not None and not run.answer.shortest
     )
     return f"{run.cost.wall:.2f} / {run.cost.cpu:.2f} / {run.cost.megabytes:.0f}{note}"
 
