@@ -94,7 +94,8 @@ def test_solvers_that_do_not_fit_go_to_a_further_table(cli, monkeypatch):
     ],
 )
 def test_a_run_that_compares_nothing_says_so(cli, arguments, cause):
-    first, *_, last = cli(*arguments, "--json").json["warnings"]
+    # A fork of this process can answer from its spare heap, before the limit ends it.
+    first, *_, last = cli(*arguments, "--json", fork=False).json["warnings"]
     assert (cause in first, last) == (True, "nothing was compared: no query has two answers")
 
 
