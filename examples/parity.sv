@@ -1,6 +1,6 @@
 // Finds a word's parity, a bit in each enabled cycle, and stops once no 1 is left.
 // It is correct, but its proof needs help: docs/stuck.md gives it.
-module parity #(parameter WIDTH = 32) (
+module parity #(parameter WIDTH = 128) (
     input  logic             clk,
     input  logic             load,
     input  logic             enable,
