@@ -100,7 +100,7 @@ class _Job:
         self._search = CircuitSearch(self._system, ctg, revealing=localise == "by traces")
         if earlier:
             self._search.resume(earlier)
-        self._steps, self._started_at = self._search.run(), self._queries
+        self._started_at = self._queries
         self._invariants_tried = 0
 
     def _take_hints(self) -> None:
@@ -123,10 +123,9 @@ class _Job:
             self._start(lemmas)
         self._take_hints()
         search, keys, horizons = self._search, self.keys, self._board.horizon
-        known, before, outcome = search.safe_depth, search.queries, None
+        known, before = search.safe_depth, search.queries
         search.horizon = max(map(horizons.__getitem__, keys))
-        while outcome is None and search.queries < before + _TURN and search.safe_depth == known:
-            outcome = next(self._steps)
+        outcome = search.advance(_TURN)
         self._queries += search.queries - before
         if search.safe_depth > known:
             yield SafeUpTo(keys, search.safe_depth)

@@ -59,6 +59,7 @@ class Search:
         self._generaliser = Generaliser(system, self._frames)
         self._queue: list[tuple[int, int, int, _ProofObligation]] = []
         self._ticket = count(0, -1)
+        self._steps = self._run()
         self.safe_depth = -1
         self.horizon = UNBOUNDED  # no counterexample longer than this is wanted
 
@@ -66,7 +67,14 @@ class Search:
     def queries(self) -> int:
         return self._generaliser.queries
 
-    def run(self) -> Iterator[Counterexample | Invariant | None]:
+    def advance(self, queries: int) -> Counterexample | Invariant | None:
+        """Goes on until an outcome, a new safe frame, or about so many more queries."""
+        known, last, outcome = self.safe_depth, self.queries + queries, None
+        while outcome is None and self.queries < last and self.safe_depth == known:
+            outcome = next(self._steps)
+        return outcome
+
+    def _run(self) -> Iterator[Counterexample | Invariant | None]:
         """Searches, yielding None after each step. After a counterexample, seeks a shorter."""
         system, frames = self._system, self._frames
         while True:

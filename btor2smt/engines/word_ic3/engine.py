@@ -56,14 +56,12 @@ class _Job:
         if bads:
             self._any_bad = balanced(steps.atoms.out, Op.OR, [bad.node for bad in bads])
             self._search = Search(WordSystem(steps, self._any_bad))
-            self._steps = self._search.run()
 
     def take_turn(self) -> Iterator[Event]:
         search, keys, horizons = self._search, self.keys, self._board.horizon
-        known, before, outcome = search.safe_depth, search.queries, None
+        known = search.safe_depth
         search.horizon = max(map(horizons.__getitem__, keys))
-        while outcome is None and search.queries < before + _TURN and search.safe_depth == known:
-            outcome = next(self._steps)
+        outcome = search.advance(_TURN)
         if search.safe_depth > known:
             yield SafeUpTo(keys, search.safe_depth)
         if isinstance(outcome, Counterexample):

@@ -9,9 +9,9 @@ from btor2smt.solving.paths import Condition, Paths
 _QUERIES_A_SOLVER = 200  # each leaves a spent clause behind
 
 
-def literal_of(node: int, frame: int = 0) -> int:
-    """For a node of one bit, in frame 0 or 1."""
-    return 2 * node + 2 + frame
+def literal_of(node: int) -> int:
+    """For a node of one bit, in frame 0. The next number is that node in frame 1."""
+    return 2 * node + 2
 
 
 def node_and_frame(literal: int) -> tuple[int, int]:

@@ -43,10 +43,12 @@ class Steps:
         facts = self._projector.project(roots, value)
         cube = {self._true_literal(fact, value) for fact in facts}
         # An atom that reads states with and without an `init` says nothing of the start.
-        may_start = not any(-literal in self.initial for literal in cube)
-        if may_start and (bit := self._start.telling_bit(facts, value)) is not None:
+        if self.meets_init(cube) and (bit := self._start.telling_bit(facts, value)) is not None:
             cube.add(self._true_literal(bit, value))
         return frozenset(cube)
+
+    def meets_init(self, cube: Iterable[int]) -> bool:
+        return not any(-literal in self.initial for literal in cube)
 
     def _true_literal(self, atom: int, value: Callable[[int], Any]) -> int:
         return self._literal(atom) if value(atom) else -self._literal(atom)
@@ -67,7 +69,7 @@ class WordSystem:
         self.next, self.initial, self.origins = steps.next, steps.initial, steps.origins
 
     def meets_init(self, cube: Iterable[int]) -> bool:
-        return not any(-literal in self.initial for literal in cube)
+        return self._steps.meets_init(cube)
 
     def solver(self) -> Frame:
         return Frame(self._steps.from_any)
