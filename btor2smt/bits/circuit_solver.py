@@ -27,6 +27,7 @@ class CircuitSolver:
         self._kernel = KernelSolver(self._definitions)
         self.attempt, self.core = self._kernel.attempt, self._kernel.core
         self._clauses = self._misses = self._to_pass = 0
+        self._missed: tuple[int, list[int]] | None = None  # the clause count, and the assumptions
 
     @property
     def has_given_up(self) -> bool:
@@ -42,7 +43,10 @@ class CircuitSolver:
         if self._to_pass:
             self._to_pass -= 1
             return None
-        answer = self.attempt(assumptions, _LEAST_STEPS + _STEPS_A_CLAUSE * self._clauses)
+        query, steps = (self._clauses, [*assumptions]), _STEPS_A_CLAUSE * self._clauses
+        # A query that comes back is one that CaDiCaL has found hard as well.
+        answer = None if query == self._missed else self.attempt(assumptions, _LEAST_STEPS + steps)
+        self._missed = query if answer is None else None
         self._misses = self._misses + 1 if answer is None else 0
         self._to_pass = (1 << self._misses) // 4
         return answer

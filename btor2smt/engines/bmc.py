@@ -13,12 +13,14 @@ _AFTER_A_BUG = 64  # properties a query, since each query may then settle only o
 _EFFORT_FOR_ALL = 0.02
 
 
-def bmc(model: Model, unroll: Unroll, board: Board, seed: int, window: int = 1) -> Iterator[Event]:
-    """Look for the shortest trace to each bad state, `window` frames a query.
+def bmc(
+    model: Model, unroll: Unroll, board: Board, seed: int, window: int = 1, singly: int = 0
+) -> Iterator[Event]:
+    """Look for the shortest trace to each bad state, `window` frames a query after `singly` frames.
 
     A violation lowers the board's horizon, so the search goes on below it.
     """
-    search = _Search(unroll(model), board, window)
+    search = _Search(unroll(model), board, window, singly)
     return in_rounds(
         lambda: board.open(model),
         lambda bad: board.frames(bad).start,
@@ -28,8 +30,8 @@ def bmc(model: Model, unroll: Unroll, board: Board, seed: int, window: int = 1) 
 
 
 class _Search:
-    def __init__(self, paths: Paths, board: Board, window: int) -> None:
-        self._paths, self._board, self._window = paths, board, window
+    def __init__(self, paths: Paths, board: Board, window: int, singly: int) -> None:
+        self._paths, self._board, self._window, self._singly = paths, board, window, singly
         self.constraints = Constraints(paths, toward_bad=True)
         self._excluded: dict[str, int] = defaultdict(int)
 
@@ -59,7 +61,8 @@ class _Search:
 
     def _frames(self, bad: Statement) -> range:
         frames = self._board.frames(bad)
-        frames = frames[: max(self._window, frames.start // _DEEP) if self._window > 1 else 1]
+        is_single = self._window == 1 or frames.start < self._singly
+        frames = frames[: 1 if is_single else max(self._window, frames.start // _DEEP)]
         while frames and self._board.is_cleared(bad, frames[-1]):
             frames = frames[:-1]
         return frames

@@ -12,6 +12,7 @@ _BEHIND = 0.1  # a bounded search with a lower share is one that others outrun
 _SHORTENING_BY_CHANCE = 0.3  # seconds
 _STALL = 3.0  # seconds with no new frame that halve the share of an IC3
 _MOST_SHARED = 4  # times its own stall, so that a newcomer to a frame gets its try
+_KEPT = 0.1  # of its share, by a worker that another replaces
 _FOREMOST_IC3, _SHORTENING, _URGENT = 1.2, 2.0, 3.0  # shares
 # While a proof is being checked, only one that is easier to check could end the run sooner.
 _NO_EASIER_PROOF, _ASIDE = {"bmc", "lookahead", "leap", "simulation", "enumeration", "kind"}, 0.1
@@ -67,6 +68,14 @@ class Shares:
                 patience = max(_PATIENCE[engine], strategy.options.get("expected", 0))
                 share /= max(1, self.depths.get(worker, 0) / patience) ** 2
             worker.share = share
+        self._hand_over()
+
+    def _hand_over(self) -> None:
+        live = {row.name: worker for worker, row in self._searchers.items() if not worker.stopped}
+        for worker in live.values():
+            if worker in self.depths and (replaced := live.get(self._searchers[worker].replaces)):
+                worker.share += (1 - _KEPT) * replaced.share
+                replaced.share *= _KEPT
 
     def _frames_of_ic3s(self, open_ledgers: dict[str, Ledger]) -> dict[Worker, int]:
         return {

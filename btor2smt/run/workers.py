@@ -18,6 +18,7 @@ from btor2smt.model.model import Model, Node
 from btor2smt.model.ops import EXTENSIONS, Op
 from btor2smt.run.options import Options, installed
 from btor2smt.solving.paths import is_bit_level
+from btor2smt.transforms.memories import array_sorts
 
 
 class Engine(NamedTuple):
@@ -80,7 +81,7 @@ class Setting:
 
     @cached_property
     def has_memories(self) -> bool:
-        return any(not isinstance(node.sort, int) for node in self.model.nodes)
+        return bool(array_sorts(self.model))
 
     @cached_property
     def has_words(self) -> bool:
@@ -136,6 +137,7 @@ class Strategy:
     sprint: float = 0.0  # seconds for which its share is `pace` at least: easy proofs come at once
     pace: float = 1.0
     when: Callable[[Setting], bool] | None = None
+    replaces: str = ""  # a row whose work this one does for less, once it is at work
     to_the_end: bool = False  # the run waits for it, even once all is settled
 
     @property
@@ -161,8 +163,9 @@ def _incremental(s: Setting) -> bool:
 
 def _on_words(s: Setting) -> bool:
     """Asked for by name, IC3 on words says itself why it cannot take a model."""
-    can_take = s.options.engine == "ic3" or not needs_array_theory(s.model)
-    return not s.on_sat and s.options.is_incremental and can_take
+    if s.on_sat or not s.options.is_incremental:
+        return False
+    return s.options.engine == "ic3" or not needs_array_theory(s.model)
 
 
 def _for_memories(s: Setting) -> bool:
@@ -182,6 +185,8 @@ def _within(state_bits: int) -> Callable[[Setting], bool]:
 
 
 _TWO_FRAMES = {"window": 2}
+# Where the shortest trace is due, a shallow frame too many is much of the whole search.
+_SHORTEST = _TWO_FRAMES | {"singly": 8}
 _CTG: dict[str, Any] = {"ctgs": 3}
 _ADAPTIVE: dict[str, Any] = {"ctgs": None}
 _LAZY, _SIGNALS = {"lazy": True}, {"signals": True}
@@ -199,7 +204,7 @@ FOR_A_LARGE_MODEL = (
 )
 # A proof covers any bound, so the provers get a short try as well.
 FOR_A_BOUND = (
-    Strategy("bmc", BMC, options=_TWO_FRAMES, share=8),
+    Strategy("bmc", BMC, options=_SHORTEST, share=8),
     Strategy("bmc-z3", BMC, options=_TWO_FRAMES, solver="z3", share=0.05, when=_auto),
     Strategy("ic3", IC3, register_bits=5, share=0.4, delay=0.01, sprint=0.5, pace=2,
              when=_on_sat),
@@ -232,7 +237,7 @@ FOR_PROOFS = (
              sprint=0.5, when=_on_sat),
     Strategy("ic3-words", WORD_IC3, share=0.2, delay=0.5, sprint=0.6, when=_for_memories),
     Strategy("ic3-merged", MERGED_IC3, options=_ADAPTIVE | _LAZY, register_bits=8, share=0.7,
-             delay=0.6, sprint=1, when=_within(4000)),
+             delay=0.6, sprint=1, when=_within(4000), replaces="ic3"),
     Strategy("ic3-uninterpreted", UF_IC3, options=_ADAPTIVE | _LAZY, register_bits=8, share=0.3,
              delay=0.4, sprint=3.5, when=lambda s: s.on_sat and s.has_equal_products),
     Strategy("enumeration", ENUMERATION, solver="bits", register_bits=5, share=0.1, delay=1,
