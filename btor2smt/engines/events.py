@@ -11,6 +11,7 @@ from btor2smt.model.model import Model, Statement
 from btor2smt.model.trace import Choices
 from btor2smt.solving.paths import Paths
 from btor2smt.transforms.proofs import Proof
+from btor2smt.transforms.reduction import Reduction, Step
 
 UNBOUNDED = 1 << 62
 
@@ -59,6 +60,10 @@ class Inductive(NamedTuple):
     # A front end may prove another of its translations, in which the properties have the same ids.
     problem: Model | None = None
     eager: bool = False  # its check need not wait for the base case, which that repeats
+
+    def lifted(self, way_back: Reduction | Step) -> "Inductive":
+        keys = self.property_ids + self.assumed
+        return self._replace(proof=way_back.lift_proof(self.proof, keys))
 
 
 class Working(NamedTuple):

@@ -30,8 +30,7 @@ def uninterpreted_ic3(
         step = uninterpreted(model, groups)
         for event in ic3(step.model, unroll, board, seed, **options):
             if isinstance(event, Inductive):
-                keys = event.property_ids + event.assumed
-                yield event._replace(proof=step.lift_proof(event.proof, keys))
+                yield event.lifted(step)
             elif not isinstance(event, Violated):
                 yield event
             else:

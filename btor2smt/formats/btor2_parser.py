@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 from btor2smt.model.digits import from_decimal, too_many_digits
 from btor2smt.model.errors import InputError, quoted
@@ -127,7 +128,9 @@ class _Reader:
         op, arity, extra = _OPERATORS[words[1]]
         end, nodes = 3 + arity, self.builder.nodes
         declared = self._sort(words, 2)
-        args = tuple([self._operand(words, position) for position in range(3, end)])
+        args: tuple[Any, ...] = tuple(map(self._rows.get, words[3:end]))
+        if len(args) < arity or None in args:  # an operand is negated, padded or wrong
+            args = tuple([self._operand(words, position) for position in range(3, end)])
         numbers = (
             [_number(words, end + i, "a number of bits") for i in range(extra)] if extra else ()
         )

@@ -37,11 +37,13 @@ from btor2smt.run.messages import (
 )
 from btor2smt.run.options import Options
 from btor2smt.run.pool import Pool, Worker
+from btor2smt.run.process import WorkerProcess
 from btor2smt.run.progress import UNWATCHED, Activity, Progress, Watcher
 from btor2smt.run.reports import Cause, Stopped
 from btor2smt.run.shares import Shares
 from btor2smt.run.vacuity import VacuityTest
 from btor2smt.run.workers import Lineup, Setting, Strategy, plan
+from btor2smt.solving.paths import load_bit_level
 from btor2smt.transforms.pipeline import Reductions
 from btor2smt.transforms.proofs import Proof
 from btor2smt.transforms.witness import witness_circuit
@@ -188,6 +190,8 @@ class _Portfolio:
 
     def _start(self) -> None:
         """A large model is reduced in a worker, where the limits hold, while others search it."""
+        if self._setting.on_sat and WorkerProcess.may_fork:
+            load_bit_level()
         self._add_searchers(None)
         if not any(strategy.reduced for strategy in self._strategies):
             return

@@ -64,8 +64,7 @@ def search(
             if isinstance(finding, Rejected):
                 return
         elif isinstance(event, Inductive):
-            keys = event.property_ids + event.assumed
-            yield event._replace(proof=reduction.lift_proof(event.proof, keys))
+            yield event.lifted(reduction)
         else:
             note(board, event)
             yield event

@@ -1,7 +1,9 @@
 """The interface that the word-level and the bit-level reading share."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from btor2smt.model.model import Model
@@ -56,6 +58,13 @@ class Paths(Protocol):
 
 def is_bit_level(solver: str) -> bool:
     return solver in ("sat", "dpll") or solver.startswith("sat:")
+
+
+def load_bit_level() -> None:
+    """For a process about to fork many workers, each of which would import these again."""
+    for module in ("btor2smt.bits.paths", "btor2smt.bits.circuit_solver", "pysat.solvers"):
+        with suppress(ImportError):  # installed without a C compiler
+            import_module(module)
 
 
 def open_paths(

@@ -2,7 +2,6 @@
 
 import argparse
 import compileall
-import csv
 import re
 import shutil
 import sys
@@ -16,8 +15,10 @@ from tests.bench import overheads
 from tests.bench.contenders import CONTENDERS, Answer
 from tests.bench.measure import Measurement, measure
 from tests.bench.properties import properties
+from tests.bench.tables import rows_of, table_of
 
-SUITES = ("bounded", "large", "prove", "aiger", "harder", "properties", "startup", "scaling")
+SUITES = (*CONTENDERS, "properties", "startup", "scaling")
+PLOTTED = ("bounded", "prove", "aiger", "harder")
 FLOOR = 0.5
 
 
@@ -26,18 +27,6 @@ class Run(NamedTuple):
     answer: Answer
     settled: bool
     wrong: bool
-
-
-def rows_of(folder, suite):
-    if suite == "large":
-        paths = sorted(folder.glob("large/*.btor*"))
-        return [
-            {"file": str(p.relative_to(folder)), "bound": "8", "verdict": "safe"} for p in paths
-        ]
-    if suite == "aiger":
-        return [row for row in rows_of(folder, "prove") if row["aiger"] != "-"]
-    with open(folder / f"{suite}.tsv", encoding="utf-8-sig") as file:
-        return list(csv.DictReader(file, delimiter="\t"))
 
 
 def judge(row, cost, answer):
@@ -101,7 +90,7 @@ def summarise(suite, runs, limit):
             sum(getattr(run, key) for run in own.values()) for key in ("settled", "wrong")
         )
         line = f"- {name}: {settled} of {len(own)} settled, {wrong} wrong"
-        if suite in ("bounded", "large") and name != "btormc" and "btormc" in runs:
+        if suite in ("bounded", "large", "traces") and name != "btormc" and "btormc" in runs:
             wall, cpu = ratios(own, "wall", FLOOR), ratios(own, "cpu", FLOOR)
             plain, cpu = geometric_mean(ratios(own, "wall", 0)), geometric_mean(cpu)
             line += f"; over btormc, wall {geometric_mean(wall):.2f} (worst row {max(wall):.2f}, "
@@ -115,7 +104,8 @@ def summarise(suite, runs, limit):
     peers = [own for name, own in runs.items() if not name.startswith("btor2smt")]
     if len(peers) > 1:
         settled = {file for own in peers for file, run in own.items() if run.settled}
-        print(f"- the peers together: {len(settled)} settled")
+        ours = {file for file, run in runs.get("btor2smt", {}).items() if run.settled}
+        print(f"- the peers together: {len(settled)} settled, {len(settled - ours)} by them alone")
 
 
 def plot(results, path):
@@ -150,7 +140,7 @@ def main():
     compileall.compile_dir(Path(btor2smt.__file__).parent, quiet=1)  # as pip does, unless editable
     results = {}
     for suite in options.suite or SUITES:
-        table = "prove.tsv" if suite == "aiger" else f"{suite}.tsv"
+        table = table_of(suite)
         if suite == "properties":
             print()
             properties(options.many)
@@ -163,7 +153,7 @@ def main():
         else:
             print(f"\n{options.folder} has no {table}.")
     if options.plot:
-        plot({suite: runs for suite, runs in results.items() if suite != "large"}, options.plot)
+        plot({suite: runs for suite, runs in results.items() if suite in PLOTTED}, options.plot)
     return any(
         run.wrong for runs in results.values() for own in runs.values() for run in own.values()
     )

@@ -1,7 +1,6 @@
 """A certificate's check against its search: `python -m tests.bench.checks FOLDER`."""
 
 import argparse
-import csv
 import re
 import time
 from pathlib import Path
@@ -12,6 +11,7 @@ from btor2smt.run.options import Options
 from btor2smt.run.process import WorkerProcess
 from btor2smt.run.progress import Watcher
 from btor2smt.run.verify import verify
+from tests.bench.tables import rows_of
 
 
 def _seconds(path, limit):
@@ -34,10 +34,8 @@ def _seconds(path, limit):
 
 
 def _safe_models(folder):
-    for table in ("prove.tsv", "harder.tsv"):
-        with open(folder / table, encoding="utf-8-sig") as file:
-            rows = csv.DictReader(file, delimiter="\t")
-            yield from (folder / row["file"] for row in rows if row["verdict"] == "unsat")
+    rows = rows_of(folder, "prove") + rows_of(folder, "harder")
+    return [folder / row["file"] for row in rows if row["verdict"] == "unsat"]
 
 
 def main():

@@ -106,6 +106,7 @@ CONTENDERS = {
         _BTORMC,
     ],
     "large": [_ours("btor2smt"), _BTORMC],
+    "traces": [_ours("btor2smt"), _BTORMC],
     "harder": [_ours("btor2smt"), _KIND, _AVR],
     "prove": [_ours("btor2smt"), _KIND, *_ABC],
     "aiger": [_ours("btor2smt", column="aiger"), *_ABC],

@@ -1,7 +1,6 @@
 """A second run on an unchanged design, against the first: `python -m tests.bench.rerun FOLDER`."""
 
 import argparse
-import csv
 import json
 import re
 import shlex
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from tests.bench.measure import measure
 from tests.bench.overheads import OURS
+from tests.bench.tables import rows_of
 
 SLOW, TARGET = 5.0, 1 / 3
 
@@ -38,8 +38,7 @@ def _ratio(name, arguments, limit):
 
 
 def _tasks(folder):
-    with open(folder / "prove.tsv", encoding="utf-8") as file:
-        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["verdict"] == "unsat"]
+    rows = [row for row in rows_of(folder, "prove") if row["verdict"] == "unsat"]
     return {Path(row["file"]).stem: [folder / row["file"]] for row in rows}
 
 

@@ -39,7 +39,7 @@ def word_ic3(model: Model, unroll: Unroll, board: Board, seed: int) -> Iterator[
     steps = Steps(Atoms(reduction.model), unroll)
     for event in in_turns(reduction.model, board, partial(_Job, steps, unroll, board)):
         if isinstance(event, Inductive):
-            yield event._replace(proof=reduction.lift_proof(event.proof, event.property_ids))
+            yield event.lifted(reduction)
         elif isinstance(event, Violated):
             yield event._replace(choices=reduction.lift_choices(event.choices))
         else:

@@ -46,7 +46,7 @@ def record(run: Execution, statement: Any, origin: Origin) -> None:
 def _read(
     run: Execution,
     own: Execution,
-    reader: temporal.FormReader,
+    reader: "temporal.FormReader",
     statement: Any,
     role: tree.Role,
     origin: Origin,
@@ -91,8 +91,8 @@ def _require_values(own: Execution, variables: Iterable[Expression], root: objec
 
 
 def _captured(
-    run: Execution, own: Execution, reader: temporal.FormReader, statement: Any
-) -> local_variables.Assignments:
+    run: Execution, own: Execution, reader: "temporal.FormReader", statement: Any
+) -> "local_variables.Assignments":
     """An attempt keeps the values that automatic variables had as it began (16.14.6.1)."""
     terms, captured = run.terms, []
     own.counters = run.counters

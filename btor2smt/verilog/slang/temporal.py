@@ -8,9 +8,8 @@ from pyslang.ast import AssertionExprKind, ExpressionKind
 from btor2smt.model.errors import quoted
 from btor2smt.sva import forms, tree
 from btor2smt.sva.tree import Expression, Property, Role, Sequence
-from btor2smt.verilog.slang import expressions, matching, timing
+from btor2smt.verilog.slang import expressions, local_variables, matching, timing
 from btor2smt.verilog.slang.execution import Execution
-from btor2smt.verilog.slang.local_variables import Assignments, LocalVariables, placeholder
 from btor2smt.verilog.slang.locations import UnloweredError, in_words
 from btor2smt.verilog.slang.netlist import Trigger
 from btor2smt.verilog.slang.spelling import text_of
@@ -25,7 +24,7 @@ class FormReader:
 
     def __init__(self, run: Execution, role: Role, clock: Trigger | None) -> None:
         self._run, self._role, self._clock = run, role, clock
-        self.variables = LocalVariables(run)
+        self.variables = local_variables.LocalVariables(run)
         self.clocks: dict[Trigger, None] = {}  # all whose ticks it counts
         self.disable: Any = None  # slang's expression
         self.end_points: list[tree.EndPoint] = []
@@ -79,7 +78,7 @@ class FormReader:
             term = expressions.truth_of(run, expression)
         return Expression(term, text_of(expression))
 
-    def starting(self, assignments: Assignments, form: Form) -> Form:
+    def starting(self, assignments: "local_variables.Assignments", form: Form) -> Form:
         """The form, with these made at its first tick."""
         if not assignments:
             return form
@@ -133,7 +132,8 @@ class FormReader:
         used = terms.support(each.node for each in tree.expressions(sequence))
         if any(variable.node in used for variable in outer):
             raise UnloweredError("a local variable that passes into or out of '.triggered'")
-        self.end_points.append(tree.EndPoint(placeholder(self._run.netlist, 1, ""), sequence))
+        flag = local_variables.placeholder(self._run.netlist, 1, "")
+        self.end_points.append(tree.EndPoint(flag, sequence))
         return self.end_points[-1].signal.node
 
     def _repeated(self, body: Form, repetition: Any) -> Form:
@@ -203,7 +203,7 @@ class FormReader:
         )
 
 
-def _assigning(sequence: Sequence, assignments: Assignments) -> Sequence:
+def _assigning(sequence: Sequence, assignments: "local_variables.Assignments") -> Sequence:
     for variable, value in assignments:
         sequence = tree.Assignment(sequence, variable, value)
     return sequence
