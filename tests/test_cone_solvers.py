@@ -88,6 +88,15 @@ def test_the_kernel_on_a_growing_circuit_with_queries_cut_short(seed):
     assert set(answers) == {True, False, None}
 
 
+def test_the_kernel_does_not_try_an_undecided_query_again():
+    compiled = pytest.importorskip("btor2smt.bits.circuit_solver", reason="it was not compiled")
+    gates, asked = Gates(), []
+    solver = compiled.CircuitSolver(gates, Encoder(gates))
+    solver.attempt = lambda assumptions, _: asked.append(assumptions)
+    assert [solver.solve(query) for query in ([2], [2], [3], [3])] == [None] * 4
+    assert asked == [[2], [3]]
+
+
 @pytest.mark.parametrize("clauses", [[(3, 2), (2, 1)], [(2, 3)], [(2, -2)], [(4, 1)]])
 def test_the_kernel_refuses_clauses_that_are_no_definitions(clauses):
     with pytest.raises(ValueError, match="variable"):

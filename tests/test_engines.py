@@ -38,6 +38,7 @@ def test_generated_models_have_both_verdicts_at_several_depths():
     [
         worker("bmc", "sat", reduced=False),
         worker("bmc", "sat", window=3),
+        worker("bmc", "sat", window=3, singly=2),
         worker("bmc", "z3", register_bits=5, window=4),
         worker("bmc", "z3"),
         worker("bmc", "bitwuzla", reduced=False),

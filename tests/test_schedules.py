@@ -34,7 +34,7 @@ def schedule(monkeypatch):
     monkeypatch.setattr(pool_module, "time", SimpleNamespace(monotonic=lambda: clock.now))
     monkeypatch.setattr(pool_module, "WorkerProcess", Idle)
 
-    def simulate(cores, seconds=20, bound=None, advancing=lambda row: True, claim=None):
+    def simulate(cores, seconds=20, bound=None, advancing=lambda row: True, claim=None, at_work=()):
         model, options = load(COUNTER), Options(bound, jobs=cores)
         rows = {
             Worker(row.name, print, (), row.share, row.delay): row
@@ -49,6 +49,8 @@ def schedule(monkeypatch):
             busy.add(len(running))
             for worker in running:
                 started.setdefault(worker.name, pool.seconds)
+                if worker.name in at_work:
+                    shares.depths[worker] = 1
                 if advancing(worker.name):
                     shares.note_safe(worker, ["b0"], int(worker.seconds))
             clock.now += TICK
@@ -100,6 +102,13 @@ def test_the_one_ic3_that_advances_takes_the_time_of_those_that_stall(schedule):
     uneven = schedule(2, advancing=lambda name: name == "ic3-signals").spent
     assert uneven["ic3-signals"] > 1.2 * even["ic3-signals"]
     assert uneven["ic3"] < even["ic3"]
+
+
+def test_ic3_on_merged_bits_takes_over_once_it_has_its_circuit(schedule):
+    pytest.importorskip("btor2smt.bits.compiled_lanes", reason="it was not compiled")
+    merging, merged = schedule(2).spent, schedule(2, at_work=["ic3-merged"]).spent
+    assert merged["ic3"] < merging["ic3"] / 2
+    assert merged["ic3-merged"] > 1.3 * merging["ic3-merged"]
 
 
 def test_while_the_last_proof_is_checked_ic3_takes_the_time_of_the_search_for_bugs(schedule):

@@ -41,8 +41,9 @@ class Cadical:
         from pysat.solvers import Cadical195
 
         self._solver = Cadical195()
-        # The stable mode finds solutions many times sooner, and slows refutation.
-        mode = {"stabilizeonly": 1} if hopeful else {"stabilize": 0}
+        # The stable mode finds solutions many times sooner, and slows refutation. Chronological
+        # backtracking slows that too, by a fifth on unrolled frames.
+        mode = {"stabilizeonly": 1} if hopeful else {"stabilize": 0, "chrono": 0}
         self._solver.configure({"seed": seed % 2**31, "lucky": 0, **mode})
         self._true: set[int] = set()
         self._core: list[int] = []
