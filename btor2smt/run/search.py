@@ -25,6 +25,7 @@ from btor2smt.sim.simulator import Simulator
 from btor2smt.solving.paths import Paths, open_paths
 from btor2smt.transforms.pipeline import Reductions, to_circuit, with_merged_bits
 from btor2smt.transforms.reduction import Reduction
+from btor2smt.transforms.symmetry import break_bit_symmetry
 
 Finding = Refuted | Rejected | Inductive | SafeUpTo | Cleared | Working | Remark
 
@@ -102,6 +103,8 @@ def _start(
             reductions.variant(strategy.register_bits),
             reductions.clusters,
         )
+        if strategy.engine.breaks_symmetry:
+            reduction = reduction.then(break_bit_symmetry)
     if strategy.engine.on_circuit:
         reduction = to_circuit(reduction, strategy.forget_arithmetic)
     if strategy.engine.merges_bits:

@@ -29,6 +29,7 @@ class Engine(NamedTuple):
     on_circuit: bool = False  # it needs a model with no array and only constant `init`s
     needs: str = ""  # a compiled module that some installations lack
     merges_bits: bool = False  # see `with_merged_bits`
+    breaks_symmetry: bool = False  # see `break_bit_symmetry`; it must give no proof
 
     @property
     def is_available(self) -> bool:
@@ -44,9 +45,9 @@ class Engine(NamedTuple):
 
 _LANES = "btor2smt.bits.compiled_lanes"
 
-BMC = Engine("bmc", "btor2smt.engines.bmc:bmc")
-LOOKAHEAD = Engine("lookahead", "btor2smt.engines.lookahead:lookahead")
-LEAP = Engine("leap", "btor2smt.engines.leap:leap")
+BMC = Engine("bmc", "btor2smt.engines.bmc:bmc", breaks_symmetry=True)
+LOOKAHEAD = Engine("lookahead", "btor2smt.engines.lookahead:lookahead", breaks_symmetry=True)
+LEAP = Engine("leap", "btor2smt.engines.leap:leap", breaks_symmetry=True)
 KIND = Engine("kind", "btor2smt.engines.kinduction:kinduction")
 CONJUNCTION = Engine("kind", "btor2smt.engines.conjunction:conjunction")
 WHOLE_SET = Engine("kind", "btor2smt.engines.whole_set:whole_set")

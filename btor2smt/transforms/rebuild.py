@@ -13,7 +13,7 @@ _ITE, _CONST = Op.ITE, Op.CONST
 
 
 class Rebuild:
-    """A pass overrides `variable`, `operator` or `bind`. An image is a node unless it says so."""
+    """A pass overrides `variable`, `operator`, `bind` or `next_of`. An image is mostly a node."""
 
     def __init__(self, source: Model) -> None:
         self.source = source
@@ -43,7 +43,10 @@ class Rebuild:
         if state in self.source.init:
             self.out.init(self.images[state], self.image(self.source.init[state]))
         if state in self.source.next:
-            self.out.next(self.images[state], self.image(self.source.next[state]))
+            self.out.next(self.images[state], self.next_of(state))
+
+    def next_of(self, state: int) -> Any:
+        return self.image(self.source.next[state])
 
     def image(self, root: int) -> Any:
         nodes, images, constants, stack = self.source.nodes, self.images, self.out.constants, [root]
