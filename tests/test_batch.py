@@ -208,10 +208,8 @@ def test_a_solver_that_hangs_is_ended_with_its_children():
         solvers = [psutil.Process(int(pid)) for pid in Path("pids").read_text().split()]
         process.kill()
     wait_until(lambda: all(map(gone, solvers)))
-    assert completed("a", "b", "--solver", "smt:sh hang.sh", "--timeout", 0.5).returncode == 3
-    assert verdicts().keys() == {"a", "b"}
-    # Frame 0 folds away with no solver, if the worker gets that far in time.
-    assert set(verdicts().values()) <= {("unknown", None), ("unknown", 0)}
+    assert completed("a", "b", "--solver", "smt:sh hang.sh", "--timeout", 3).returncode == 3
+    assert verdicts() == {"a": ("unknown", 0), "b": ("unknown", 0)}  # frame 0 needs no solver
 
 
 def test_a_contradiction_outranks_all_and_keeps_its_evidence(tmp_path, monkeypatch):
