@@ -11,6 +11,7 @@ import pytest
 import btor2smt
 from btor2smt import Certificate
 from btor2smt.checker.gate import proved
+from btor2smt.checker.judge import Helpers
 from btor2smt.checker.solvers import SOLVERS, Solver
 from btor2smt.checker.trace_gate import all_violated, violated
 from btor2smt.checker.unrolling import Flat
@@ -56,15 +57,16 @@ def test_the_checker_reads_each_operator_as_the_simulator_does(name):
 def test_one_false_property_sinks_its_group(solver):
     model = btor2smt.parse(ORIGINAL)
     assert (
-        proved(model, ["b0", "b1"], Certificate(model), TIED + ODD, solver).obligation == "property"
+        proved(model, ["b0", "b1"], Certificate(model), TIED + ODD, solver, Helpers()).obligation
+        == "property"
     )
-    (result,) = proved(model, ["b0"], Certificate(model), TIED + ODD, solver)
+    (result,) = proved(model, ["b0"], Certificate(model), TIED + ODD, solver, Helpers())
     assert (result.verdict, result.checked_by) == ("proved", (solver,))
 
 
 def test_the_bytes_that_were_checked_are_the_bytes_that_are_saved(tmp_path):
     model, body = btor2smt.parse(ORIGINAL), f"; as checked\n{TIED}{ODD}"
-    (result,) = proved(model, ["b0"], Certificate(model), body, "z3")
+    (result,) = proved(model, ["b0"], Certificate(model), body, "z3", Helpers())
     (path,) = btor2smt.save_evidence(model, result, tmp_path)
     assert path.read_text() == "; btor2smt certificate 1 property b0 induction 1\n" + body
     assert "as checked" not in format_certificate(replace(result.certificate, circuit=model))

@@ -120,3 +120,18 @@ def test_while_the_last_proof_is_checked_ic3_takes_the_time_of_the_search_for_bu
 @on_any_machine
 def test_within_a_bound_the_bounded_search_keeps_a_core(schedule, cores):
     assert schedule(cores, bound=100).spent["bmc"] > (0.55 if cores == 1 else 0.95) * 20
+
+
+def test_a_worker_with_forks_takes_their_cores_and_pays_for_them(monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+    monkeypatch.setattr(pool_module, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(pool_module, "WorkerProcess", Idle)
+    monkeypatch.setattr(Idle, "cores_in_use", lambda _: 2, raising=False)
+    pool = Pool(None, Options(jobs=2))
+    pool.workers += [Worker("wide", print, (), share=2, cores=2)]
+    pool.workers += [Worker(name, print, ()) for name in "ab"]
+    for _ in range(400):
+        assert not list(pool._schedule())
+        assert sum(worker.cores for worker in pool.workers if worker.running) == 2
+        clock.now += TICK
+    assert [worker.seconds for worker in pool.workers] == pytest.approx([5] * 3, abs=0.3)

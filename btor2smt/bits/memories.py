@@ -8,8 +8,9 @@ from typing import Any, TypeAlias, cast
 from btor2smt.bits.arithmetic import choose, equal
 from btor2smt.bits.gates import FALSE, TRUE, Gates, Word, constant_word
 from btor2smt.model.errors import UnsupportedError
+from btor2smt.model.graph import memory_widths
 from btor2smt.model.ops import Op
-from btor2smt.model.sorts import Sort, memory_widths
+from btor2smt.model.sorts import Sort
 from btor2smt.model.values import ArrayValue
 
 # The bits of an index. The empty tuple stands for any cell that no access touches.

@@ -1,10 +1,11 @@
 """Has a solver refute every obligation of a certificate."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from mmap import mmap
 from typing import Protocol
 
 from btor2smt.checker.judgement import Judgement
-from btor2smt.checker.obligations import TieError, obligations
+from btor2smt.checker.obligations import Obligation, TieError, obligations
 from btor2smt.checker.solvers import Solver
 from btor2smt.checker.unrolling import Flat
 from btor2smt.model.certificate import Certificate
@@ -12,6 +13,7 @@ from btor2smt.model.errors import UnsupportedError
 from btor2smt.model.system import System
 
 _CLAIMS_A_QUERY = 32  # solvers refute a large invariant far sooner piece by piece
+_OPEN, _TAKEN, _REFUTED = range(3)
 _MEANINGS = {
     "reset": "an initial state of the model is not one of the certificate",
     "transition": "the model takes a step that the certificate does not",
@@ -27,30 +29,54 @@ class Refuter(Protocol):
     def can_fail(self, claims: list[int]) -> bool | None: ...
 
 
+class Helpers:
+    """Forks of this process that take some of a check's queries. By default there are none."""
+
+    def recruit(self) -> None: ...  # may fork
+
+    def join(self) -> None: ...  # ends a fork, or waits for all
+
+
 def judge(
     model: System,
     certificate: Certificate,
     name: str,
     keys: Sequence[str] = (),
     start: Callable[[str, Flat], Refuter] = Solver,
+    helpers: Helpers = Helpers(),  # noqa: B008  # it has no state
 ) -> Judgement:
     """Whether it proves the properties with these `keys`, or else the one that it names."""
     try:
         listed = obligations(model, certificate, keys or [certificate.property_id])
     except TieError as error:
         return Judgement(False, "ties", str(error))
+    marks = mmap(-1, 1 + sum(len(goal.claims) for _, goals in listed for goal in goals))  # shared
+    for enough in (_TAKEN, _REFUTED):  # the second round asks what a fork took and did not refute
+        for query, (goal, solver, claims) in enumerate(_queries(listed, name, start)):
+            helpers.recruit()
+            if marks[query] < enough:
+                marks[query] = _TAKEN
+                if (answer := solver.can_fail(claims)) is None:
+                    raise UnsupportedError(f"{name} did not decide the obligation '{goal}'")
+                if answer:
+                    return Judgement(False, goal, _MEANINGS[goal.split()[0]], name)
+                marks[query] = _REFUTED
+        helpers.join()
+        if _TAKEN not in marks[:]:
+            return Judgement(True, checked_by=name)
+    raise UnsupportedError(f"{name} left a query unanswered")
+
+
+def _queries(
+    listed: list[Obligation], name: str, start: Callable[[str, Flat], Refuter]
+) -> Iterator[tuple[str, Refuter, list[int]]]:
+    """Each assumes the claims before it. There are four or more where they can be shared out."""
     for flat, goals in listed:
         doubts = [sorted(set(goal.claims).difference(goal.given)) for goal in goals]
-        if not any(doubts):
-            continue
-        solver = start(name, flat)
-        for goal, claims in zip(goals, doubts, strict=True):
-            solver.require(goal.given)
-            for first in range(0, len(claims), _CLAIMS_A_QUERY):
-                answer = solver.can_fail(some := claims[first : first + _CLAIMS_A_QUERY])
-                if answer is None:
-                    raise UnsupportedError(f"{name} did not decide the obligation '{goal.name}'")
-                if answer:
-                    return Judgement(False, goal.name, _MEANINGS[goal.name.split()[0]], name)
-                solver.require(some)
-    return Judgement(True, checked_by=name)
+        if size := min(_CLAIMS_A_QUERY, (sum(map(len, doubts)) + 3) // 4):
+            solver = start(name, flat)
+            for goal, claims in zip(goals, doubts, strict=True):
+                solver.require(goal.given)
+                for first in range(0, len(claims), size):
+                    yield goal.name, solver, claims[first : first + size]
+                    solver.require(claims[first : first + size])

@@ -14,6 +14,8 @@ from btor2smt.model.ops import Op
 from btor2smt.model.sorts import describe
 from btor2smt.model.system import System
 
+_WRITES_A_FRAME = 1000  # spelled out in a base case, where array solvers can take 20 times as long
+
 
 class TieError(Exception):
     """The certificate does not fit this model."""
@@ -37,7 +39,7 @@ def obligations(model: System, certificate: Certificate, keys: Sequence[str]) ->
     for key in (key for key in keys if key not in model.bad_by_id):
         raise TieError(f"the model has no property {key}")
     bads = [model.bad_by_id[key].node for key in keys]
-    return [*_simulation(model, certificate.circuit, bads), *_induction(certificate)]
+    return [*_simulation(model, certificate, bads), *_induction(certificate)]
 
 
 def _ties(model: System, circuit: System) -> dict[int, int]:
@@ -65,9 +67,9 @@ def _ties(model: System, circuit: System) -> dict[int, int]:
     return tied
 
 
-def _simulation(model: System, circuit: System, bads: list[int]) -> Iterator[Obligation]:
+def _simulation(model: System, certificate: Certificate, bads: list[int]) -> Iterator[Obligation]:
     """Only tied states keep the model's equations, and the circuit's own states are free."""
-    tied, flat = _ties(model, circuit), Flat()
+    tied, flat = _ties(model, circuit := certificate.circuit), Flat()
 
     def of_tied(equations: Mapping[int, int]) -> dict[int, int]:
         return {state: equations[state] for state in tied.values() if state in equations}
@@ -90,36 +92,40 @@ def _simulation(model: System, circuit: System, bads: list[int]) -> Iterator[Obl
     now = _legal(model, ours, 0) + _legal(circuit, theirs, 0)
     transition = agrees(circuit.next, 1) + _legal(circuit, theirs, 1)
     yield Obligation(flat, [Goal("transition", now + _legal(model, ours, 1), transition)])
-    safe = _zero(flat, theirs, _failures(circuit), 0)
+    safe = _zero(flat, theirs, _failures(certificate), 0)
     yield Obligation(flat, [Goal("property", now + safe, _zero(flat, ours, bads, 0))])
 
 
 def _induction(certificate: Certificate) -> Iterator[Obligation]:
+    """A layer of lemmas is proved at its own depth, and is a fact from that frame on."""
     circuit, depth, flat = certificate.circuit, certificate.induction_depth, Flat()
-    failures = _failures(circuit)
+    layers, is_simple = _failures(certificate), certificate.simple_path
+
+    def holds(frame: int, least: int, most: int) -> list[int]:
+        return _zero(flat, path, (row for row, k in layers.items() if least <= k <= most), frame)
+
     # Frame i is judged before later constraints are assumed: a bad frame may be a dead end.
     # A simple path may repeat frame 0, whose `init` can read inputs, so base goes one further.
-    path = Unrolling(circuit, flat, circuit.init, circuit.next)
-    base = [
-        Goal(
-            f"base (frame {frame})",
-            _legal(circuit, path, frame),
-            _zero(flat, path, failures, frame),
-        )
-        for frame in range(depth + certificate.simple_path)
-    ]
-    yield Obligation(flat, base)
+    path, goals = Unrolling(circuit, flat, circuit.init, circuit.next), []
+    flat.spare_writes = _WRITES_A_FRAME * (depth - 1)
+    for frame in range(max(layers.values(), default=1) + is_simple):
+        given = _legal(circuit, path, frame) + holds(frame, 1, frame - is_simple)
+        claims = holds(frame, frame + 1 - is_simple, depth)
+        goals.append(Goal(f"base (frame {frame})", given, claims))
+    yield Obligation(flat, goals)
 
-    path = Unrolling(circuit, flat, {}, circuit.next)
-    given = [node for frame in range(depth + 1) for node in _legal(circuit, path, frame)]
-    given += [node for frame in range(depth) for node in _zero(flat, path, failures, frame)]
-    for first, second in combinations(range(depth + 1) if certificate.simple_path else (), 2):
-        differ = flat.const(1, 0)
-        for state in circuit.states:
-            unequal = flat.op(Op.NEQ, path.at(state, first), path.at(state, second))
-            differ = flat.op(Op.OR, differ, unequal)
-        given.append(differ)
-    yield Obligation(flat, [Goal("step", given, _zero(flat, path, failures, depth))])
+    path, goals = Unrolling(circuit, flat := Flat(), {}, circuit.next), []
+    for last in sorted({*layers.values()} or {1}):
+        given = [node for frame in range(last + 1) for node in _legal(circuit, path, frame)]
+        given += [node for frame in range(last) for node in holds(frame, 1, last)]
+        for first, second in combinations(range(last + 1) if is_simple else (), 2):
+            differ = flat.const(1, 0)
+            for state in circuit.states:
+                unequal = flat.op(Op.NEQ, path.at(state, first), path.at(state, second))
+                differ = flat.op(Op.OR, differ, unequal)
+            given.append(differ)
+        goals.append(Goal("step", given + holds(last, 1, last - 1), holds(last, last, last)))
+    yield Obligation(flat, goals)
 
 
 def _legal(model: System, path: Unrolling, frame: int) -> list[int]:
@@ -130,11 +136,13 @@ def _zero(flat: Flat, path: Unrolling, nodes: Iterable[int], frame: int) -> list
     return [flat.op(Op.NOT, path.at(node, frame)) for node in nodes]
 
 
-def _failures(circuit: System) -> list[int]:
-    """Nodes that are all 0 exactly when the circuit's `bad` lines are."""
-    seen, stack = set(), [bad.node for bad in circuit.bads]
+def _failures(certificate: Certificate) -> dict[int, int]:
+    """Nodes that are all 0 exactly when the `bad` lines are, each with its least depth."""
+    nodes, depths = certificate.circuit.nodes, dict[int, int]()
+    stack = sorted(certificate.layers(), reverse=True)
     while stack:
-        if (row := stack.pop()) not in seen:
-            seen.add(row)
-            stack += circuit.nodes[row].args if circuit.nodes[row].op is Op.OR else ()
-    return [row for row in sorted(seen) if circuit.nodes[row].op is not Op.OR]
+        depth, row = stack.pop()
+        if row not in depths:
+            depths[row] = depth
+            stack += [(depth, arg) for arg in nodes[row].args if nodes[row].op is Op.OR]
+    return {row: depths[row] for row in sorted(depths) if nodes[row].op is not Op.OR}

@@ -1,9 +1,9 @@
-"""Copies a model's frames into one circuit with no clock. It folds nothing."""
+"""Copies a model's frames into one circuit with no clock. It folds no constant."""
 
 from collections import defaultdict
 from collections.abc import Mapping
 
-from btor2smt.model.ops import VARIABLES
+from btor2smt.model.ops import VARIABLES, Op
 from btor2smt.model.sorts import Sort
 from btor2smt.model.system import Node, System
 from btor2smt.model.table import Table
@@ -14,6 +14,7 @@ class Flat(Table):
 
     def __init__(self) -> None:
         super().__init__()
+        self.spare_writes, self._reads = 0, defaultdict[int, dict[int, int]](dict)
         self.fills: dict[int, int] = {}
         self._filled: dict[tuple[Sort, int], int] = {}
 
@@ -23,6 +24,24 @@ class Flat(Table):
             self.fills[array] = value
             self.init(array, value)
         return self._filled.get((sort, value), value)
+
+    def read(self, array: int, index: int) -> int:
+        """A read as a choice among the words written, until `spare_writes` are used up."""
+        words, stack = self._reads[index], [array]
+        while array not in words:
+            op, _, args, _ = self.nodes[top := stack[-1]]
+            if op not in (Op.WRITE, Op.ITE) or self.spare_writes <= 0:
+                words[stack.pop()] = self.op(Op.READ, top, index)
+            elif missing := [a for a in (args[1:] if op is Op.ITE else args[:1]) if a not in words]:
+                stack.append(missing[0])
+            else:
+                if op is Op.ITE:
+                    choice = args[0], words[args[1]], words[args[2]]
+                else:
+                    choice = self.op(Op.EQ, args[1], index), args[2], words[args[0]]
+                words[stack.pop()] = self.op(Op.ITE, *choice)
+                self.spare_writes -= 1
+        return words[array]
 
 
 class Unrolling:
@@ -55,6 +74,8 @@ class Unrolling:
             if op not in VARIABLES:
                 if missing := [(arg, now) for arg in args if arg not in copies]:
                     stack += missing
+                elif op is Op.READ:
+                    copies[row] = flat.read(copies[args[0]], copies[args[1]])
                 else:
                     operands = tuple([copies[arg] for arg in args])
                     copies[row] = flat.share(Node(op, sort, operands, number))

@@ -4,8 +4,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
+from btor2smt.model.graph import memory_widths
 from btor2smt.model.model import Model
-from btor2smt.model.sorts import Sort, memory_widths
+from btor2smt.model.sorts import Sort
 from btor2smt.model.trace import Choices
 from btor2smt.model.values import ArrayValue, Value
 from btor2smt.sim.simulator import Simulator, Values

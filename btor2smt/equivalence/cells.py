@@ -6,10 +6,10 @@ from typing import Any
 
 from btor2smt.formats.signals import word_suffix
 from btor2smt.model.builder import Builder
-from btor2smt.model.graph import cone
+from btor2smt.model.graph import cone, memory_widths
 from btor2smt.model.model import Model, Node
 from btor2smt.model.ops import VARIABLES, Op
-from btor2smt.model.sorts import Sort, memory_widths, nesting
+from btor2smt.model.sorts import Sort, nesting
 
 _MOST_INDEX_BITS, _MOST_NODES = 10, 200_000
 

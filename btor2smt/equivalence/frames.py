@@ -10,11 +10,11 @@ from btor2smt.bits.gates import FALSE, TRUE, Gates, constant_word
 from btor2smt.bits.memories import Memory
 from btor2smt.bits.operators import blast
 from btor2smt.equivalence.wires import ZERO, Tap, Wire
-from btor2smt.model.graph import cone
+from btor2smt.model.graph import cone, memory_widths
 from btor2smt.model.initial_order import initial_order
 from btor2smt.model.model import Model, Node
 from btor2smt.model.ops import Op
-from btor2smt.model.sorts import Sort, memory_widths
+from btor2smt.model.sorts import Sort
 
 Value: TypeAlias = Any  # a tuple of literals, or a Memory
 Merges: TypeAlias = Mapping[int, Sequence[Tap]]  # for each bit of a node, what it is taken to be

@@ -10,10 +10,10 @@ from btor2smt.equivalence.wires import ZERO, Tap, Wire, word_of
 from btor2smt.model.builder import Builder
 from btor2smt.model.design import Design
 from btor2smt.model.errors import InputError
-from btor2smt.model.graph import cone
+from btor2smt.model.graph import cone, memory_widths
 from btor2smt.model.model import Model, Node
 from btor2smt.model.ops import VARIABLES, Op
-from btor2smt.model.sorts import ArraySort, memory_widths
+from btor2smt.model.sorts import ArraySort
 
 TOP = "equiv"
 

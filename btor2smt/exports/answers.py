@@ -7,8 +7,8 @@ from typing import NamedTuple
 from btor2smt.checker.trace_gate import violated
 from btor2smt.exports.question import EXACT, Question
 from btor2smt.model.errors import InputError, quoted
+from btor2smt.model.graph import memory_widths
 from btor2smt.model.model import Model
-from btor2smt.model.sorts import memory_widths
 from btor2smt.model.trace import Assignment, Choices, Trace
 from btor2smt.model.verdict import PropertyResult
 from btor2smt.sat.solver import Clause, first_broken

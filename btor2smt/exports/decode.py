@@ -12,9 +12,9 @@ from btor2smt.exports.question import INCREMENTAL, Question, read_header
 from btor2smt.formats.files import Content, as_bytes, located
 from btor2smt.formats.marks import reading_of
 from btor2smt.model.errors import InputError, quoted
+from btor2smt.model.graph import memory_widths
 from btor2smt.model.limits import DEFAULT_LIMITS, Limits
 from btor2smt.model.model import Model
-from btor2smt.model.sorts import memory_widths
 from btor2smt.model.trace import Choices
 from btor2smt.model.verdict import PropertyResult, Verdict
 from btor2smt.sat.dimacs import parse_answer, parse_cnf

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from btor2smt.bits.aiger import format_aiger
 from btor2smt.model.errors import InputError
+from btor2smt.model.graph import memory_widths
 from btor2smt.model.limits import Limits
 from btor2smt.model.model import Model
-from btor2smt.model.sorts import memory_widths
 from btor2smt.transforms.cone import cone_of_influence
 from btor2smt.transforms.memories import array_sorts, memories_to_registers
 from btor2smt.transforms.pipeline import reduce

@@ -7,7 +7,8 @@ from btor2smt.expressions.syntax import ExpressionError, Tree
 from btor2smt.expressions.words import Words
 from btor2smt.model.design import Declaration, Design
 from btor2smt.model.errors import InputError
-from btor2smt.model.sorts import ArraySort, memory_widths
+from btor2smt.model.graph import memory_widths
+from btor2smt.model.sorts import ArraySort
 
 _TRUTHS = {"false": 0, "true": 1}
 

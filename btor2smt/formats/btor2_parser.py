@@ -6,7 +6,7 @@ from typing import Any
 
 from btor2smt.model.digits import from_decimal, too_many_digits
 from btor2smt.model.errors import InputError, quoted
-from btor2smt.model.limits import MAX_ARRAY_NESTING, Limits
+from btor2smt.model.file_limits import MAX_ARRAY_NESTING, FileLimits
 from btor2smt.model.ops import ARITY, NUMBERS, OPERATORS, Op, result_sort
 from btor2smt.model.sorts import ArraySort, Sort, describe, nesting
 from btor2smt.model.system import Node, System
@@ -23,7 +23,7 @@ class NoNodeError(InputError):
     """The fault came before any node, so the file may be of another format."""
 
 
-def read_btor2(data: bytes, file: str, limits: Limits) -> System:
+def read_btor2(data: bytes, file: str, limits: FileLimits) -> System:
     reader = _Reader(limits)
     try:
         if b"\r" in data.rstrip() and b"\n" not in data.rstrip():
@@ -43,7 +43,7 @@ def read_btor2(data: bytes, file: str, limits: Limits) -> System:
 class _Reader:
     """Each handler takes a line's words and returns how many of them it used."""
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: FileLimits) -> None:
         self.builder = Table()
         self.ids: list[int] = []
         self.init_lines: dict[int, int] = {}

@@ -17,9 +17,9 @@ from btor2smt.formats.json_trace import parse_json_frames
 from btor2smt.formats.labels import Labels, labels_of, numbered, split_labels, stable_name
 from btor2smt.model.certificate import Certificate
 from btor2smt.model.errors import InputError, UnsupportedError
+from btor2smt.model.graph import memory_widths
 from btor2smt.model.limits import Limits
 from btor2smt.model.model import Model
-from btor2smt.model.sorts import memory_widths
 from btor2smt.model.trace import Assignment, Choices
 from btor2smt.sim.replay import chosen_values
 

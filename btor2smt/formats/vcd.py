@@ -16,9 +16,9 @@ from btor2smt.formats.signals import (
 )
 from btor2smt.model.design import Declaration, Design
 from btor2smt.model.explanations import Induction
+from btor2smt.model.graph import memory_widths
 from btor2smt.model.model import Model, Port
 from btor2smt.model.ops import Op
-from btor2smt.model.sorts import memory_widths
 from btor2smt.model.trace import Frame
 from btor2smt.sim.simulator import Simulator, Values
 

@@ -10,8 +10,9 @@ from btor2smt.formats.files import as_bytes
 from btor2smt.formats.foreign import foreign_format
 from btor2smt.formats.marks import mark, reading_of
 from btor2smt.model.errors import InputError, quoted
+from btor2smt.model.graph import memory_widths
 from btor2smt.model.model import Model
-from btor2smt.model.sorts import Sort, memory_widths, nesting
+from btor2smt.model.sorts import Sort, nesting
 from btor2smt.model.trace import Assignment, Frame, Trace, Witness
 from btor2smt.model.values import Value
 

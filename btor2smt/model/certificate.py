@@ -1,5 +1,7 @@
 """Evidence that a property holds at every depth."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -22,6 +24,12 @@ class Certificate:
     reading: "Reading | None" = field(default=None, compare=False)  # of Verilog: its front end
     # What the gate read `circuit` from, and what is saved. `replace` drops it.
     text: str | None = field(default=None, init=False, compare=False, repr=False)
+
+    def layers(self) -> Iterator[tuple[int, int]]:
+        """Each `bad` line's depth and node. With the symbol `induction=J`, it needs only J."""
+        for bad in self.circuit.bads:
+            own = not self.simple_path and re.fullmatch(r"induction=([1-9]\d{0,8})", bad.name or "")
+            yield min(int(own[1]), self.induction_depth) if own else self.induction_depth, bad.node
 
     def with_text(self, text: str | None, reading: "Reading | None" = None) -> "Certificate":
         certificate = replace(self, reading=reading)

@@ -1,10 +1,10 @@
-"""Walks over a model's nodes. All are loops: real models run thousands of nodes deep."""
+"""Questions about a model's nodes. Walks are loops: real models run thousands of nodes deep."""
 
 from collections.abc import Container, Iterable, Sequence
 
 from btor2smt.model.model import Model, Node
 from btor2smt.model.ops import EQUALITIES, QUADRATIC, Op
-from btor2smt.model.sorts import ArraySort, nesting
+from btor2smt.model.sorts import ArraySort, Sort, nesting
 
 NARROW = 6  # bits: few enough to try every value
 _WIDE = 12
@@ -85,3 +85,14 @@ def is_narrow_input(model: Model, row: int) -> bool:
 def safety_roots(model: Model) -> list[int]:
     # Constraints are roots too: one on an unrelated signal can still end every path.
     return [statement.node for statement in model.bads + model.constraints]
+
+
+def memory_widths(sort: Sort) -> tuple[int, int] | None:
+    """The index and element widths of an array of bit-vectors; None for any other sort."""
+    if (
+        isinstance(sort, ArraySort)
+        and isinstance(sort.index, int)
+        and isinstance(sort.element, int)
+    ):
+        return sort.index, sort.element
+    return None

@@ -1,39 +1,24 @@
 """Sizes past which input is refused at once, and not worked on until the machine gives out."""
 
-import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from btor2smt.model.errors import InputError
+from btor2smt.model.file_limits import FileLimits
 from btor2smt.model.ops import QUADRATIC, Op
 from btor2smt.model.system import System
-
-MAX_ARRAY_NESTING = 8
 
 _SHIFTS = frozenset({Op.SLL, Op.SRL, Op.SRA, Op.ROL, Op.ROR})
 
 
 @dataclass(frozen=True)
-class Limits:
+class Limits(FileLimits):
     """Each limit has a command-line option of the same name."""
 
-    max_file_size: int = 256 << 20
-    max_nodes: int = 2_000_000
-    max_width: int = 131_072
     max_gates: int = 100_000_000  # estimated, in one frame
     max_unrolled: int = 200_000_000  # nodes times frames; gates times frames in DIMACS
     max_aiger_memory: int = 1 << 20  # bits in one array
     max_instances: int = 100_000  # in a Verilog design, with generate blocks
     max_loop_rounds: int = 100_000  # in one procedure, with calls
-
-    def require(self, limit: str, found: int, what: str, file: str | None = None) -> None:
-        allowed = getattr(self, limit)
-        if found > allowed:
-            raise InputError(
-                f"found {what.format(f'{found:,}')}, expected at most {allowed:,} "
-                f"(--{limit.replace('_', '-')} raises the limit)",
-                file,
-            )
 
     def require_gates(self, model: System, nodes: Iterable[int]) -> int:
         gates = _estimate_gates(model, nodes)
@@ -46,7 +31,6 @@ class Limits:
 
 
 DEFAULT_LIMITS = Limits()
-UNLIMITED = Limits(max_nodes=sys.maxsize, max_width=sys.maxsize)  # for text that we wrote
 
 
 def _estimate_gates(model: System, nodes: Iterable[int]) -> int:

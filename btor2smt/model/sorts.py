@@ -22,14 +22,3 @@ def describe(sort: Sort) -> str:
 def nesting(sort: Sort) -> int:
     """0 for a bit-vector, 1 for a memory, more for arrays of arrays."""
     return 0 if isinstance(sort, int) else 1 + max(nesting(sort.index), nesting(sort.element))
-
-
-def memory_widths(sort: Sort) -> tuple[int, int] | None:
-    """The index and element widths of an array of bit-vectors; None for any other sort."""
-    if (
-        isinstance(sort, ArraySort)
-        and isinstance(sort.index, int)
-        and isinstance(sort.element, int)
-    ):
-        return sort.index, sort.element
-    return None

@@ -13,6 +13,7 @@ from btor2smt.model.errors import UnsupportedError
 from btor2smt.model.model import Model
 from btor2smt.run.certification import checkers, second_opinion
 from btor2smt.run.channel import Channel
+from btor2smt.run.helpers import Forks
 from btor2smt.run.ledger import Claim
 from btor2smt.run.messages import Certified
 from btor2smt.run.options import Options
@@ -22,7 +23,8 @@ from btor2smt.solving.paths import is_bit_level
 from btor2smt.transforms.proofs import Proof
 from btor2smt.transforms.witness import witness_circuit
 
-_SHARE, _SHARE_OF_THE_LAST = 8.0, 40.0  # the last check is one that would end the run
+_SHARE, _SHARE_OF_THE_LAST = 8.0, 80.0  # the last check is one that would end the run
+_RUSH = 6.0  # seconds, after which the search for an easier proof gets its cores back
 _AT_ONCE = 48  # claims that a certifier is given ahead
 _HEAD_START = 1.0  # seconds before a second check on the same cluster starts
 
@@ -32,6 +34,7 @@ class _Request(NamedTuple):
     keys: tuple[str, ...]
     proofs: list[Proof]
     other: Model | None  # the translation that they are about, if not the problem
+    cores: int
 
 
 class _InHand(NamedTuple):
@@ -62,7 +65,7 @@ class Certifiers:
         self._crews: dict[Strategy, list[Worker]] = {}
         self._given: dict[Worker, dict[int, list[Claim]]] = {}
         self._since: dict[str, _InHand] = {}  # each cluster's latest check
-        self._tickets = count()
+        self._tickets, self._last_began = count(), 0.0
 
     @property
     def idle(self) -> bool:
@@ -74,7 +77,7 @@ class Certifiers:
         batch = claim if alone else self._cluster(claim)
         self._waiting.setdefault(claim.finder, {}).setdefault(batch, []).append(claim)
 
-    def dispatch(self, wanted: Collection[str]) -> None:
+    def dispatch(self, wanted: Collection[str], may_hurry: bool) -> None:
         """Give the waiting claims to certifiers that have room."""
         now = self._pool.seconds
         for busy, given in self._given.items():
@@ -82,6 +85,8 @@ class Certifiers:
                 self._pool.stop(busy)
                 for ticket in list(given):
                     self.conclude(busy, ticket)
+            elif given and now > self._last_began + _RUSH:
+                busy.share = _SHARE
         for finder, waiting in self._waiting.items():
             for batch, claims in list(islice(waiting.items(), 4 * _AT_ONCE)):
                 cluster = self._cluster(claims[0])
@@ -97,10 +102,11 @@ class Certifiers:
                     claims = _needed(claims, wanted)
                     self._given[worker][ticket := next(self._tickets)] = claims
                     self._since[cluster] = _InHand(ticket, now, is_last)
+                    hurries &= may_hurry
                     self._pool.wake(worker, _SHARE_OF_THE_LAST if hurries else _SHARE)
-                    worker.send(
-                        _Request(ticket, keys, self._proofs_of(claims), claims[0].event.problem)
-                    )
+                    self._last_began = now if hurries else self._last_began
+                    proofs, cores = self._proofs_of(claims), self._cores if hurries else 1
+                    worker.send(_Request(ticket, keys, proofs, claims[0].event.problem, cores))
 
     def conclude(self, worker: Worker, ticket: int) -> list[Claim]:
         claims = self._given[worker].pop(ticket)
@@ -152,10 +158,9 @@ def _certify(
     channel: Channel, _: Model, models: tuple[Model, Model], finder: str, on_bits_too: bool
 ) -> None:
     while True:
-        ticket, keys, proofs, other = channel.receive()
-        outcome = certify_proofs(
-            (other, other) if other else models, keys, proofs, finder, on_bits_too
-        )
+        ticket, keys, proofs, other, cores = channel.receive()
+        subjects, forks = (other, other) if other else models, Forks(channel, cores)
+        outcome = certify_proofs(subjects, keys, proofs, finder, on_bits_too, forks=forks)
         channel.send(outcome._replace(ticket=ticket))
 
 
@@ -170,6 +175,7 @@ def certify_proofs(
     finder: str,
     on_bits_too: bool = False,
     solvers: Sequence[str] = (),
+    forks: Forks | None = None,
 ) -> Certified:
     """Results for all the keys or for none. `models` are the problem and the original."""
     problem, original = models
@@ -179,7 +185,7 @@ def certify_proofs(
     for subject, some in ((original, own), (problem, added)):
         if some:
             draft = witness_circuit(problem, some[0], proofs, subject)
-            outcome = certify(subject, some, draft, finder, on_bits_too, solvers)
+            outcome = certify(subject, some, draft, finder, on_bits_too, solvers, forks)
             if not outcome.results:
                 return outcome
             results += outcome.results
@@ -193,6 +199,7 @@ def certify(
     finder: str,
     on_bits_too: bool = False,
     solvers: Sequence[str] = (),
+    forks: Forks | None = None,
 ) -> Certified:
     """The first solver that can read the certificate judges it.
 
@@ -204,7 +211,8 @@ def certify(
     for solver in solvers or checkers(finder):
         try:
             labels = format_labels(model, keys, draft.circuit, solver)
-            outcome = proved(model, keys, draft, text + labels, solver)
+            with forks or Forks() as helpers:
+                outcome = proved(model, keys, draft, text + labels, solver, helpers)
         except UnsupportedError as error:
             reason = str(error)
             continue

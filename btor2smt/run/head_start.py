@@ -45,7 +45,7 @@ class HeadStart:
         return bool(self.workers) and not self.workers[0].stopped
 
     def is_over(self) -> bool:
-        """Once a check proves slow, the other solver races it on a second core."""
+        """Once the checks prove slow, a second worker starts on them from the other end."""
         if not self.is_at_work:
             return True
         if self._wants_rival and self._pool.seconds > _RIVAL_AFTER:

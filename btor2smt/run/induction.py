@@ -9,9 +9,9 @@ from btor2smt.formats.signals import is_made_up, word_suffix
 from btor2smt.model.builder import Builder
 from btor2smt.model.errors import UnsupportedError
 from btor2smt.model.explanations import Induction, Waveform
+from btor2smt.model.graph import memory_widths
 from btor2smt.model.model import Model, Port, Statement
 from btor2smt.model.ops import VARIABLES, Op
-from btor2smt.model.sorts import memory_widths
 from btor2smt.model.trace import Choices, Frame
 from btor2smt.model.values import ArrayValue
 from btor2smt.run.channel import Channel

@@ -1,5 +1,6 @@
 """What is known of one property, with each new finding checked against the others."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from btor2smt.engines.events import Inductive
@@ -9,6 +10,7 @@ from btor2smt.model.model import Statement
 from btor2smt.model.trace import Trace
 from btor2smt.model.verdict import PropertyResult, Verdict
 from btor2smt.run.workers import Strategy
+from btor2smt.transforms.proofs import Proof
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +19,7 @@ class Claim:
 
     finder: Strategy
     event: Inductive
+    layers: tuple[Proof, ...] = ()  # the shallower lemmas of a reused proof
 
 
 @dataclass
@@ -135,3 +138,32 @@ def _depth(violation: PropertyResult) -> int:
 
 def _credited(result: PropertyResult, worker: Strategy) -> PropertyResult:
     return replace(result, engine=worker.label, worker=worker.name)
+
+
+def _lemma_ids(event: Inductive, ledgers: Mapping[str, Ledger]) -> Iterator[str]:
+    """What it assumed, and those of its goals whose proof at a lesser depth is cheaper to check."""
+    yield from event.assumed
+    for key in () if event.cone is not None or event.problem else event.proof.goals:
+        claim, proved = ledgers[key].claim, ledgers[key].proved
+        if claim and not claim.event.problem and proved and (known := proved.certificate):
+            yield from [key] * (known.induction_depth < event.proof.depth and not known.simple_path)
+
+
+def proofs_with_lemmas(roots: list[Claim], ledgers: Mapping[str, Ledger]) -> list[Proof]:
+    """Their proofs and all that those assume, deepest first. None is shallower than its lemmas."""
+    users: dict[Claim, list[Claim]] = {root: [] for root in roots}
+    for claim in (found := list(users)):
+        for lemma in {ledgers[key].claim: 0 for key in _lemma_ids(claim.event, ledgers)}:
+            if lemma:
+                found += [lemma] * (lemma not in users)
+                users.setdefault(lemma, []).append(claim)
+    depths: dict[Claim, int] = {}
+    for deepest in sorted(found, key=lambda claim: -claim.event.proof.depth):
+        stack = [deepest]
+        while stack:
+            if (claim := stack.pop()) not in depths:
+                depths[claim] = deepest.event.proof.depth
+                stack += users[claim]
+    proofs = [replace(claim.event.proof, depth=depth) for claim, depth in depths.items()]
+    proofs += [layer for claim in depths for layer in claim.layers]
+    return sorted(proofs, key=lambda proof: -proof.depth)

@@ -38,6 +38,7 @@ class Reused(NamedTuple):
 
     event: Inductive
     results: list[PropertyResult]
+    layers: list[Proof]  # the lemmas below the deepest, which are the event's
 
 
 class Seeds(NamedTuple):

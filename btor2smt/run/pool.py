@@ -12,7 +12,7 @@ from btor2smt.model.model import Model
 from btor2smt.run.containment import default_memory
 from btor2smt.run.options import Options
 from btor2smt.run.process import WorkerProcess
-from btor2smt.run.reports import OUT_OF_MEMORY, Cause, Stopped
+from btor2smt.run.reports import OUT_OF_MEMORY, Cause, Helped, Stopped
 from btor2smt.run.worker import Launch
 from btor2smt.solving.outside import is_outside
 
@@ -36,6 +36,7 @@ class Worker:
     process: WorkerProcess | None = None
     backlog: list[object] = field(default_factory=list)
     memory: int | None = None  # a cap on this worker alone, in place of the pool's
+    cores: int = 1  # that it takes when it runs
 
     def send(self, message: object) -> None:
         if self.process:
@@ -120,14 +121,23 @@ class Pool:
             for message in messages:
                 if isinstance(message, Stopped):
                     self.stop(worker)
-                yield worker, message
+                if isinstance(message, Helped):
+                    process.note(message)
+                    worker.cores = process.cores_in_use()
+                else:
+                    yield worker, message
 
     @property
     def _running(self) -> set[Worker]:
         return {worker for worker in self.workers if worker.running}
 
     def _chosen(self) -> list[Worker]:
-        return sorted(self.active, key=lambda w: w.served - _STICKINESS * w.running)[: self._cores]
+        chosen, free = [], self._cores
+        for worker in sorted(self.active, key=lambda w: w.served - _STICKINESS * w.running):
+            if worker.cores <= free:
+                chosen.append(worker)
+                free -= worker.cores
+        return chosen
 
     def _schedule(self) -> Iterator[tuple[Worker, Stopped]]:
         now = time.monotonic()
@@ -135,7 +145,9 @@ class Pool:
             if worker.running:
                 worker.seconds += now - self._last_tick
                 if worker.seconds > self._setup_seconds:
-                    worker.served += (now - self._last_tick) / (worker.share or 1)
+                    worker.served += worker.cores * (now - self._last_tick) / (worker.share or 1)
+                if worker.cores > 1 and worker.process:
+                    worker.cores = worker.process.cores_in_use()
         self._last_tick = now
         chosen = self._chosen()
         for worker in self.workers:

@@ -23,7 +23,7 @@ from btor2smt.run.certifiers import Certifiers
 from btor2smt.run.channel import Channel
 from btor2smt.run.head_start import HeadStart
 from btor2smt.run.last_call import LastCall
-from btor2smt.run.ledger import Claim, Ledger
+from btor2smt.run.ledger import Claim, Ledger, proofs_with_lemmas
 from btor2smt.run.messages import (
     Certified,
     Established,
@@ -162,7 +162,7 @@ class _Portfolio:
             for worker, message in pool.exchange():
                 self._handle(worker, message)
             self._advance()
-            self._certifiers.dispatch(self._open)
+            self._certifiers.dispatch(self._open, may_hurry=not self._reuse.is_at_work)
             self._shares.update(self._open, self._awaiting_base)
             if self._watcher.progress:
                 self._watcher.progress(self._snapshot())
@@ -246,9 +246,9 @@ class _Portfolio:
                     self._certifiers.submit(claim)
             case Certified(ticket):
                 self._conclude(self._certifiers.conclude(worker, ticket), message)
-            case Reused(event, results):
+            case Reused(event, results, layers):
                 self._reuse.note_success()
-                claim = Claim(self._searchers[worker], event)
+                claim = Claim(self._searchers[worker], event, tuple(layers))
                 for ledger in self._touch(event.property_ids):
                     ledger.note_claim(claim)
                 if self._options.bound is None:
@@ -365,13 +365,7 @@ class _Portfolio:
         return ledger.settled
 
     def _proofs_of(self, roots: list[Claim]) -> list[Proof]:
-        """Their own proofs, and those of the properties that they assume."""
-        claims, stack = {}, list(roots)
-        while stack:
-            if (each := stack.pop()) not in claims:
-                claims[each] = each.event.proof
-                stack += filter(None, (self._ledgers[key].claim for key in each.event.assumed))
-        return list(claims.values())
+        return proofs_with_lemmas(roots, self._ledgers)
 
     def _snapshot(self) -> Progress:
         engines = tuple(

@@ -20,7 +20,7 @@ import psutil
 
 from btor2smt.run import worker
 from btor2smt.run.channel import Channel
-from btor2smt.run.reports import OUT_OF_MEMORY, Cause, Stopped
+from btor2smt.run.reports import OUT_OF_MEMORY, Cause, Helped, Stopped
 
 _BOOT = (
     "import sys; sys.path[:] = sys.argv[3:]; "
@@ -46,6 +46,8 @@ class WorkerProcess:
         self._paused = False
         self._runs_programs = runs_programs
         self._programs: list[psutil.Process] = []
+        self._forks: list[psutil.Process] = []
+        self._is_waiting = False
         self._last_census = time.monotonic()
         self._shared, self._shared_at = 0, -math.inf
         with theirs:
@@ -58,8 +60,21 @@ class WorkerProcess:
             self._paused = paused
             self._signal(signal.SIGSTOP if paused else signal.SIGCONT)
 
+    def note(self, helped: Helped) -> None:
+        self._forks, self._is_waiting = [], helped.is_waiting
+        for pid in helped.pids:
+            with suppress(psutil.Error):
+                self._forks.append(psutil.Process(pid))
+
+    def cores_in_use(self) -> int:
+        busy = int(not self._is_waiting)
+        for fork in self._forks:
+            with suppress(psutil.Error):
+                busy += fork.status() != psutil.STATUS_ZOMBIE
+        return max(busy, 1)
+
     def resident_bytes(self) -> int:
-        """With the outside solver that it runs, but not the supervisor: that shares its pages."""
+        """With its forks and its outside solver, but not the supervisor: that shares its pages."""
         due = self._runs_programs and time.monotonic() - self._last_census > _CENSUS_INTERVAL
         if due and not self._paused:
             self._last_census = time.monotonic()
@@ -67,17 +82,19 @@ class WorkerProcess:
                 children = self._process.children()
                 self._programs = [p for child in children for p in child.children(recursive=True)]
         total = 0
-        for process in (self._process, *self._programs):
+        for process in (self._process, *self._forks, *self._programs):
             with suppress(psutil.Error):
                 total += process.memory_info().rss
         return total
 
     def shared_bytes(self) -> int:
-        """The resident pages that a forked worker has in common with others. Dear to count."""
-        if not self._spawned and time.monotonic() - self._shared_at > _CENSUS_INTERVAL:
-            with suppress(psutil.Error):
-                usage = self._process.memory_full_info()
-                self._shared = usage.rss - usage.uss
+        """The resident pages that its forked processes have in common. Dear to count."""
+        if time.monotonic() - self._shared_at > _CENSUS_INTERVAL:
+            self._shared = 0
+            for process in self._forks if self._spawned else (self._process, *self._forks):
+                with suppress(psutil.Error):
+                    usage = process.memory_full_info()
+                    self._shared += usage.rss - usage.uss
             self._shared_at = time.monotonic()
         return self._shared
 

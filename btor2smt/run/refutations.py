@@ -14,7 +14,7 @@ from btor2smt.formats.btor2_reader import parse
 from btor2smt.formats.btor2_writer import format_model
 from btor2smt.formats.files import write_file
 from btor2smt.model.errors import InputError, UnsupportedError, quoted
-from btor2smt.model.limits import UNLIMITED
+from btor2smt.model.file_limits import UNLIMITED
 from btor2smt.model.model import Model
 from btor2smt.model.trace import Trace
 from btor2smt.model.verdict import PropertyResult, Result, Verdict

@@ -1,4 +1,4 @@
-"""Why a worker stopped."""
+"""What a worker tells its pool: why it stopped, and which forks it has."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -21,6 +21,14 @@ class Stopped:
 
     reason: str | None = None
     cause: Cause | None = None
+
+
+@dataclass(frozen=True)
+class Helped:
+    """The forks that now work for a worker, which itself may only be waiting for them."""
+
+    pids: tuple[int, ...]
+    is_waiting: bool
 
 
 OUT_OF_MEMORY = Stopped(Cause.MEMORY.value, Cause.MEMORY)

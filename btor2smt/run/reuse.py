@@ -4,6 +4,7 @@ An engine's claim that the gate refutes is a contradiction. Evidence that it ref
 so this worker asks the gate itself, and reports nothing but what has passed.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -23,6 +24,7 @@ from btor2smt.model.trace import Frame
 from btor2smt.run.certification import checkers, require_checkable
 from btor2smt.run.certifiers import certify_proofs, needs_bits_too
 from btor2smt.run.channel import Channel
+from btor2smt.run.helpers import Forks
 from btor2smt.run.messages import Failing, Refuted, Reused, Seeds
 from btor2smt.run.options import Options
 from btor2smt.run.search import note
@@ -33,6 +35,7 @@ from btor2smt.transforms.graft import Graft
 from btor2smt.transforms.proofs import Proof
 
 _EFFORT = 10.0  # seconds a query; a lemma that takes more is dropped
+_ALIKE = 0.5  # of the lemmas of the largest certificate in a group
 
 
 def work(
@@ -44,7 +47,7 @@ def work(
     board: Board,
     is_rival: bool,
 ) -> None:
-    """A rival only checks certificates: from the last to the first."""
+    """A rival only checks certificates: from the smallest to the largest."""
     whole, original = models
     if not is_rival and any(path.suffix != ".btor2" for path in files):
         simulator = Simulator(problem)
@@ -78,10 +81,29 @@ def _replayed(
 
 class _Grafted(NamedTuple):
     old: OldProof
-    negations: list[int]
+    negations: dict[int, int]  # of its lemmas, each with the depth of its layer
     is_whole: bool  # no lemma was lost
-    keys: list[str]  # the properties that it had, and those that it contains
-    within: list[str]  # the latter alone
+    keys: list[str]  # the properties that it had, and those that it contains and none had
+    within: list[str]  # those of them that it contains
+
+
+def _alike(grafted: list[_Grafted]) -> list[list[_Grafted]]:
+    """Groups, largest first, of certificates that mostly have the same lemmas.
+
+    Each proof that assumed a large invariant repeats it, and one check of their union is cheaper.
+    """
+    groups: list[list[_Grafted]] = []
+    home: dict[int, int] = {}  # the last group whose first member has this lemma
+    for each in sorted(grafted, key=lambda each: -len(each.negations)):
+        may_join = each.is_whole and not each.old.certificate.simple_path
+        shared = Counter(home[node] for node in each.negations if may_join and node in home)
+        best, count = max(shared.items(), key=lambda item: item[1], default=(0, 0))
+        if count and count > _ALIKE * len(groups[best][0].negations):
+            groups[best].append(each)
+        else:
+            home |= dict.fromkeys(each.negations if may_join else (), len(groups))
+            groups.append([each])
+    return groups
 
 
 class _Proofs:
@@ -100,28 +122,38 @@ class _Proofs:
         by_failure: dict[int, list[str]] = {}
         for key, own in failures.items():
             by_failure.setdefault(max(own), []).append(key)
-        self._grafted = []
+        self._grafted, named = [], {key for each in old for key in each.property_ids}
         for each in old:
-            added = self._graft.add(each.certificate.circuit, each.variables)
-            known = {node: None for node in added if node is not None}
-            near = (key for node in known for key in by_failure.get(node, ()))
-            within = [key for key in near if failures[key] <= known.keys()]
-            keys = dict.fromkeys([*filter(failures.__contains__, each.property_ids), *within])
-            self._grafted.append(_Grafted(each, [*known], None not in added, [*keys], within))
+            circuit = each.certificate.circuit
+            layers = zip(each.certificate.layers(), circuit.bads, strict=True)
+            added = {
+                node: depth
+                for (depth, _), bad in sorted(layers, key=lambda layer: layer[0], reverse=True)
+                for node in self._graft.add(circuit.with_bads([bad]), each.variables)
+            }
+            known = {node: depth for node, depth in added.items() if node is not None}
+            had = [*filter(failures.__contains__, each.property_ids)]
+            near = (key for node in known for key in by_failure.get(node, ()) if key not in named)
+            within = [key for key in (*had, *near) if failures[key] <= known.keys()]
+            keys = [*dict.fromkeys([*had, *within])]
+            self._grafted.append(_Grafted(each, known, None not in added, keys, within))
         negations = [node for each in self._grafted for node in each.negations]
         negations += [bad.node for bad in problem.bads]
         self._holds = {node: self._graft.negation(node) for node in negations}
 
     def try_as_they_are(self, is_rival: bool) -> None:
-        """The solver that checked a certificate last time won any race for it, and goes first."""
-        for position, each in [*enumerate(self._grafted)][:: -1 if is_rival else 1]:
-            # Only where the two workers meet does the rival take the other solver.
-            races = is_rival and not (position and self._open(self._grafted[position - 1].keys))
-            solvers = sorted(checkers(), key=each.old.checker.__ne__)[races:]
-            with suppress(InputError):  # it is past the limits
-                require_checkable(each.old.certificate, self._options.limits)
-                for keys, proof in self._drafts(each) if solvers else ():
-                    if self._passes(keys, proof, solvers):
+        """The largest come first. The solver that checked a certificate last time goes first."""
+        groups = _alike([each for each in self._grafted if self._is_within_limits(each)])
+        for position, group in [*enumerate(groups)][:: -1 if is_rival else 1]:
+            if is_rival and not (position and self._open(groups[position - 1][0].keys)):
+                return  # the other worker has come this far
+            solvers = sorted(checkers(), key=group[0].old.checker.__ne__)
+            keys = self._open(dict.fromkeys(key for each in group for key in each.keys))
+            if len(group) > 1 and keys and self._passes(keys, self._layers(group), solvers):
+                continue
+            for each in group:
+                for keys, proofs in self._drafts(each):
+                    if self._passes(keys, proofs, solvers):
                         break
 
     def salvage_lemmas(self) -> None:
@@ -143,7 +175,7 @@ class _Proofs:
         proof = graft.proof(kept, graft.states_read([*kept, *constraints]))
         implied = set(search.implied(self._holds[bad.node] for bad in bads))
         keys = tuple(bad.id for bad in bads if self._holds[bad.node] in implied)
-        is_checked = bool(keys) and self._passes(keys, proof, checkers())
+        is_checked = bool(keys) and self._passes(keys, [proof], checkers())
         if self._open(problem.bad_by_id) and (is_checked or self._is_invariant(proof)):
             broken = [*set(lemmas).difference(kept)]
             self._channel.send(Seeds(proof, graft.proof(broken, ())))
@@ -153,32 +185,52 @@ class _Proofs:
             note(self._board, news)
         return tuple(key for key in keys if self._board.provable(self._problem.bad_by_id[key]))
 
-    def _drafts(self, grafted: _Grafted) -> Iterator[tuple[tuple[str, ...], Proof]]:
+    def _is_within_limits(self, grafted: _Grafted) -> bool:
+        with suppress(InputError):
+            require_checkable(grafted.old.certificate, self._options.limits)
+            return True
+        return False
+
+    def _layers(self, group: list[_Grafted]) -> list[Proof]:
+        """The old invariants together, deepest layer first."""
+        layers, states = defaultdict[int, list[int]](list), set[int]()
+        for (certificate, _, variables, _), negations, *_ in group:
+            bound = map(variables.get, (*certificate.circuit.init, *certificate.circuit.next))
+            states |= {row for row in bound if row is not None}
+            for node, depth in negations.items():
+                layers[depth].append(node)
+        states = {row for row in states if self._problem.nodes[row].op is Op.STATE}
+        return [
+            self._graft.proof(layers[depth], states, depth, certificate.simple_path)
+            for depth in sorted(layers or [1], reverse=True)
+        ]
+
+    def _drafts(self, grafted: _Grafted) -> Iterator[tuple[tuple[str, ...], list[Proof]]]:
         """The old invariant, for the properties that it had and those that it contains.
 
         Then, since only 1-inductive lemmas are salvaged, a deeper one with today's properties.
         """
-        (certificate, _, variables, _), negations, is_whole, *_ = grafted
-        circuit, depth = certificate.circuit, certificate.induction_depth
-        graft, problem = self._graft, self._problem
+        graft, problem, certificate = self._graft, self._problem, grafted.old.certificate
         keys, within = self._open(grafted.keys), self._open(grafted.within)
-        if keys and is_whole:
-            bound = (variables.get(row) for row in (*circuit.init, *circuit.next))
-            states = [r for r in bound if r is not None and problem.nodes[r].op is Op.STATE]
-            proof = graft.proof(negations, states, depth, certificate.simple_path)
-            yield keys, proof
+        if keys and grafted.is_whole:
+            yield keys, (proofs := self._layers([grafted]))
             if 0 < len(within) < len(keys):
-                yield within, proof
-        if keys and depth > 1 and not certificate.simple_path:
-            goals = [*negations, *(problem.bad_by_id[key].node for key in keys)]
+                yield within, proofs
+        if keys and (depth := certificate.induction_depth) > 1 and not certificate.simple_path:
+            goals = [*grafted.negations, *(problem.bad_by_id[key].node for key in keys)]
             rows = cone(graft.grown, [*goals, *(line.node for line in problem.constraints)])
-            yield keys, graft.proof(goals, set(problem.states).intersection(rows), depth)
+            yield keys, [graft.proof(goals, set(problem.states).intersection(rows), depth)]
 
-    def _passes(self, keys: tuple[str, ...], proof: Proof, solvers: list[str]) -> bool:
-        on_bits_too = needs_bits_too(self._options)
-        results = certify_proofs(self._models, keys, [proof], "", on_bits_too, solvers).results
+    def _passes(self, keys: tuple[str, ...], proofs: list[Proof], solvers: list[str]) -> bool:
+        on_bits_too, forks = (
+            needs_bits_too(self._options),
+            Forks(self._channel, self._options.cores),
+        )
+        results = certify_proofs(
+            self._models, keys, proofs, "", on_bits_too, solvers, forks
+        ).results
         if results:
-            self._channel.send(Reused(Inductive(keys, proof), results))
+            self._channel.send(Reused(Inductive(keys, proofs[0]), results, proofs[1:]))
             self._board.horizon.update(dict.fromkeys(keys, -1))
         return bool(results)
 

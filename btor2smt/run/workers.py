@@ -269,7 +269,7 @@ FOR_PROOFS = (
     Strategy("ic3-plain", IC3, register_bits=8, share=0.3, delay=3, when=_past(8)),
 )
 # With an earlier run's folder. A stale one must leave the engines most of the time in the end.
-REUSE = Strategy("reuse", Engine("reuse", "btor2smt.run.reuse:work"), share=4, sprint=60, pace=60)
+REUSE = Strategy("reuse", Engine("reuse", "btor2smt.run.reuse:work"), share=4, sprint=60, pace=120)
 REUSE_RIVAL = replace(REUSE, share=0.5, sprint=15)
 SEEDED = (
     Strategy("ic3-seeded", IC3, options=_ADAPTIVE | _LAZY, register_bits=8, share=2, sprint=2,

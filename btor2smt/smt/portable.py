@@ -12,7 +12,8 @@ from itertools import count
 from pysmt import operators as smt
 
 from btor2smt.model.errors import UnsupportedError
-from btor2smt.model.sorts import ArraySort, Sort, memory_widths, nesting
+from btor2smt.model.graph import memory_widths
+from btor2smt.model.sorts import ArraySort, Sort, nesting
 from btor2smt.smt.replies import OTHER_CELLS, Unknown
 from btor2smt.smt.script import Script, sort_text
 from btor2smt.smt.terms import Term, Terms

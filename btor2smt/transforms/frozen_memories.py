@@ -5,10 +5,9 @@ from functools import partial
 from itertools import product
 from math import prod
 
-from btor2smt.model.graph import cone
+from btor2smt.model.graph import cone, memory_widths
 from btor2smt.model.model import Model
 from btor2smt.model.ops import Op
-from btor2smt.model.sorts import memory_widths
 from btor2smt.sim.operators import function_of
 from btor2smt.transforms.proofs import Lemmas
 from btor2smt.transforms.rebuild import Rebuild

@@ -3,9 +3,10 @@
 from collections.abc import Container
 from typing import Any
 
+from btor2smt.model.graph import memory_widths
 from btor2smt.model.model import Model, Node
 from btor2smt.model.ops import Op
-from btor2smt.model.sorts import ArraySort, Sort, memory_widths, nesting
+from btor2smt.model.sorts import ArraySort, Sort, nesting
 from btor2smt.transforms.proofs import balanced
 from btor2smt.transforms.rebuild import Rebuild
 from btor2smt.transforms.reduction import Origin, Step

@@ -56,16 +56,17 @@ class Lemmas(Builder):
     def forbid(self, node: int) -> None:
         self._negations[node] = None
 
-    def include(self, proof: Proof, translate: Callable[[int], int]) -> None:
-        """Add a proof's lemmas. `translate` gives the node here for a variable they mention."""
+    def include(self, proof: Proof, translate: Callable[[int], int]) -> list[int]:
+        """Add a proof's lemmas, and give their negations. `translate` gives a variable's node."""
 
         def variable(row: int) -> int:
             return translate(proof.ties[row]) if row in proof.ties else self.first_frame()
 
         images: dict[int, int] = {}
         copy_nodes(proof.lemmas, range(len(proof.lemmas.nodes)), self, images, variable)
-        for negation in proof.lemmas.bads:
-            self.forbid(images[negation.node])
+        negations = [images[negation.node] for negation in proof.lemmas.bads]
+        self._negations |= dict.fromkeys(negations)
+        return negations
 
     def proof(
         self,

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from btor2smt.model.builder import Builder
+from btor2smt.model.graph import memory_widths
 from btor2smt.model.initial_order import initial_order
 from btor2smt.model.model import Model
 from btor2smt.model.ops import VARIABLES, Op
-from btor2smt.model.sorts import memory_widths
 
 MOST_INDEX_BITS = 8
 

@@ -1,6 +1,6 @@
 """Writes proofs as a witness circuit, the model's own equations with the invariant as its `bad`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from btor2smt.model.builder import Builder
 from btor2smt.model.certificate import Certificate
@@ -16,11 +16,11 @@ def witness_circuit(
 ) -> Certificate:
     """The certificate of a property, from its proof and those that this one assumed.
 
+    Each proof comes before those that it assumes.
     With an `original` that `model` extends, it is tied to that, and a monitor's states are its own.
     """
     original, lemmas = original or model, Lemmas(model)
-    for part in proofs:
-        lemmas.include(part, lemmas.signal)
+    negations = [lemmas.include(part, lemmas.signal) for part in proofs]
     proof = lemmas.proof(state for part in proofs for state in part.states)
     simple_path = any(part.simple_path for part in proofs)
     goals = [model.bad_by_id[goal].node for part in proofs for goal in part.goals]
@@ -55,7 +55,20 @@ def witness_circuit(
 
     lemma_images: dict[int, int] = {}
     copy_nodes(proof.lemmas, range(len(proof.lemmas.nodes)), circuit, lemma_images, lemma_variable)
-    failures = [images[goal] for goal in goals]
-    failures += [lemma_images[negation.node] for negation in proof.lemmas.bads]
-    circuit.bad(balanced(circuit, Op.OR, [*dict.fromkeys(failures)] or [circuit.const(1, 0)]))
-    return Certificate(circuit.build(), key, max(part.depth for part in proofs), simple_path)
+    deepest = max(part.depth for part in proofs)
+    depth, depths = deepest if simple_path else 1, dict[int, int]()
+    for part, own in zip(proofs[::-1], negations[::-1], strict=True):
+        depth = max(depth, part.depth)
+        failures = [images[model.bad_by_id[goal].node] for goal in part.goals]
+        for failure in (*failures, *map(lemma_images.__getitem__, own)):
+            depths.setdefault(failure, depth)
+    _add_layers(circuit, depths or {circuit.const(1, 0): deepest}, deepest)
+    return Certificate(circuit.build(), key, deepest, simple_path)
+
+
+def _add_layers(circuit: Builder, depths: Mapping[int, int], deepest: int) -> None:
+    """A `bad` line for each depth, so that a shallow lemma is not checked in every frame."""
+    for depth in sorted(set(depths.values()), reverse=True):
+        failures = [failure for failure, own in depths.items() if own == depth]
+        symbol = f"induction={depth}" if depth < deepest else None
+        circuit.bad(balanced(circuit, Op.OR, failures), symbol)
