@@ -84,7 +84,7 @@ class Eager(Forks):
     def recruit(self):
         before = len(self._pids)
         super().recruit()
-        if len(self._pids) > before and not self._is_fork:
+        if len(self._pids) > before:
             os.waitid(os.P_PID, self._pids[-1], os.WEXITED | os.WNOWAIT)
 
 

@@ -4,7 +4,6 @@ import os
 import signal
 import sys
 import time
-from contextlib import suppress
 from typing import Self
 
 from btor2smt.checker.judge import Helpers
@@ -29,7 +28,7 @@ class Forks(Helpers):
         return self
 
     def __exit__(self, *_: object) -> None:
-        for pid in () if self._is_fork else self._pids:
+        for pid in self._pids:
             os.kill(pid, signal.SIGKILL)
         self.join()
 
@@ -37,12 +36,15 @@ class Forks(Helpers):
         is_due = time.process_time() - self._started > _PATIENCE * (self._tried + 1)
         if is_due and self._tried < self._most:
             self._tried, parent = self._tried + 1, os.getpid()
-            with suppress(OSError):  # the check goes on without it
-                self._pids.append(os.fork())
-            if os.getpid() == parent:
+            try:
+                pid = os.fork()
+            except OSError:
+                return  # the check goes on without it
+            if pid:
+                self._pids.append(pid)
                 self._report(is_waiting=False)
             else:
-                self._is_fork, self._tried = True, self._most
+                self._is_fork, self._tried, self._pids = True, self._most, []
                 die_with_parent(parent)
 
     def join(self) -> None:

@@ -16,9 +16,11 @@ SLOW, TARGET = 5.0, 1 / 3
 
 
 def _prove(arguments, folder, limit):
-    command = [*OURS, "prove", *arguments, "-o", folder, "--json", "--timeout", str(limit)]
+    command = [*OURS, *arguments, "-o", folder, "--json", "--timeout", str(limit)]
     run = measure(command, 2 * limit)
-    return run.wall, json.loads(run.output)["properties"] if run.output else []
+    answer = json.loads(run.output or "{}")
+    parts = answer.get("tasks", [answer])
+    return run.wall, [prop for part in parts for prop in part.get("properties", [])]
 
 
 def _ratio(name, arguments, limit):
@@ -39,19 +41,21 @@ def _ratio(name, arguments, limit):
 
 def _tasks(folder):
     rows = [row for row in rows_of(folder, "prove") if row["verdict"] == "unsat"]
-    return {Path(row["file"]).stem: [folder / row["file"]] for row in rows}
+    return {Path(row["file"]).stem: ["prove", folder / row["file"]] for row in rows}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?", help="models, with a prove.tsv")
     parser.add_argument("--design", action="append", default=[], help="arguments of `prove`")
+    parser.add_argument("--job", action="append", default=[], help="arguments of `run`")
     parser.add_argument("--match", default="", help="a pattern for the models' names")
     parser.add_argument("--limit", type=float, default=60, help="seconds a run")
     given = parser.parse_args()
     tasks = _tasks(given.folder) if given.folder else {}
     tasks = {name: task for name, task in tasks.items() if re.search(given.match, name)}
-    tasks |= {Path(words[0]).name: words for words in map(shlex.split, given.design)}
+    for command, lines in (("prove", given.design), ("run", given.job)):
+        tasks |= {Path(words[0]).name: [command, *words] for words in map(shlex.split, lines)}
     print("| Model | first s | second s | ratio | reused | checked by |\n|---|--:|--:|--:|--:|---|")
     ratios = [ratio for task in tasks.items() if (ratio := _ratio(*task, given.limit))]
     misses = sum(ratio > TARGET for ratio in ratios)
