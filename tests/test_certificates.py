@@ -153,6 +153,8 @@ def mutated(certificate, random):
     changes = [
         {"bads": (line,)},
         {"bads": (*circuit.bads, line)},
+        {"bads": (*circuit.bads, line._replace(name=f"induction={random.randint(1, 3)}"))},
+        {"bads": (circuit.bads[0]._replace(name=f"induction={random.randint(1, 3)}"), line)},
         {"constraints": (*circuit.constraints, line)},
         {"constraints": ()},
         {"next": {**circuit.next, state: state} if circuit.states else {}},
