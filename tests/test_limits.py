@@ -51,7 +51,11 @@ def stuck(tmp_path):
     btor2smt.save(hard_and_easy(), tmp_path / "m")
     command = [*COMMAND, "check", tmp_path / "m", "-p", "b0", "--json", "-j", "2"]
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # nohup would hide it
     ) as process:
         children = psutil.Process(process.pid).children
         wait_until(lambda: sum(child.cpu_times().user for child in children()) > 1.5)
@@ -70,7 +74,7 @@ def gone(worker):
 def test_interrupt_reports_and_ends_the_workers(stuck, number):
     process, workers = stuck
     process.send_signal(number)
-    out, err = process.communicate()
+    out, err = process.communicate(timeout=60)
     assert (process.returncode, err) == (3, "")
     assert json.loads(out)["properties"][0]["reason"] == "interrupted"
     assert all(map(gone, workers))
