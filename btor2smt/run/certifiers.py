@@ -24,7 +24,7 @@ from btor2smt.transforms.proofs import Proof
 from btor2smt.transforms.witness import witness_circuit
 
 _SHARE, _SHARE_OF_THE_LAST = 8.0, 80.0  # the last check is one that would end the run
-_RUSH = 6.0  # seconds, after which the search for an easier proof gets its cores back
+_RUSH = 2.0  # seconds, after which the search for an easier proof gets its cores back
 _AT_ONCE = 48  # claims that a certifier is given ahead
 _HEAD_START = 1.0  # seconds before a second check on the same cluster starts
 
@@ -86,7 +86,7 @@ class Certifiers:
                 for ticket in list(given):
                     self.conclude(busy, ticket)
             elif given and now > self._last_began + _RUSH:
-                busy.share = _SHARE
+                busy.share = _SHARE / busy.cores
         for finder, waiting in self._waiting.items():
             for batch, claims in list(islice(waiting.items(), 4 * _AT_ONCE)):
                 cluster = self._cluster(claims[0])
