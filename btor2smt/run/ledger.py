@@ -143,20 +143,25 @@ def _credited(result: PropertyResult, worker: Strategy) -> PropertyResult:
 def _lemma_ids(event: Inductive, ledgers: Mapping[str, Ledger]) -> Iterator[str]:
     """What it assumed, and those of its goals whose proof at a lesser depth is cheaper to check."""
     yield from event.assumed
-    for key in () if event.cone is not None or event.problem else event.proof.goals:
+    if event.cone is not None or event.problem:
+        return
+    for key in event.proof.goals:
         claim, proved = ledgers[key].claim, ledgers[key].proved
-        if claim and not claim.event.problem and proved and (known := proved.certificate):
-            yield from [key] * (known.induction_depth < event.proof.depth and not known.simple_path)
+        known = proved.certificate if proved and claim and not claim.event.problem else None
+        if known and known.induction_depth < event.proof.depth and not known.simple_path:
+            yield key
 
 
 def proofs_with_lemmas(roots: list[Claim], ledgers: Mapping[str, Ledger]) -> list[Proof]:
     """Their proofs and all that those assume, deepest first. None is shallower than its lemmas."""
     users: dict[Claim, list[Claim]] = {root: [] for root in roots}
-    for claim in (found := list(users)):
-        for lemma in {ledgers[key].claim: 0 for key in _lemma_ids(claim.event, ledgers)}:
-            if lemma:
-                found += [lemma] * (lemma not in users)
-                users.setdefault(lemma, []).append(claim)
+    found = list(users)
+    for claim in found:  # it grows
+        lemmas = dict.fromkeys(ledgers[key].claim for key in _lemma_ids(claim.event, ledgers))
+        for lemma in filter(None, lemmas):
+            if lemma not in users:
+                found.append(lemma)
+            users.setdefault(lemma, []).append(claim)
     depths: dict[Claim, int] = {}
     for deepest in sorted(found, key=lambda claim: -claim.event.proof.depth):
         stack = [deepest]

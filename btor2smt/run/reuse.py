@@ -222,10 +222,8 @@ class _Proofs:
             yield keys, [graft.proof(goals, set(problem.states).intersection(rows), depth)]
 
     def _passes(self, keys: tuple[str, ...], proofs: list[Proof], solvers: list[str]) -> bool:
-        on_bits_too, forks = (
-            needs_bits_too(self._options),
-            Forks(self._channel, self._options.cores),
-        )
+        on_bits_too = needs_bits_too(self._options)
+        forks = Forks(self._channel, self._options.cores)
         results = certify_proofs(
             self._models, keys, proofs, "", on_bits_too, solvers, forks
         ).results

@@ -1,6 +1,7 @@
 """Writes proofs as a witness circuit, the model's own equations with the invariant as its `bad`."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from btor2smt.model.builder import Builder
 from btor2smt.model.certificate import Certificate
@@ -23,11 +24,11 @@ def witness_circuit(
     negations = [lemmas.include(part, lemmas.signal) for part in proofs]
     proof = lemmas.proof(state for part in proofs for state in part.states)
     simple_path = any(part.simple_path for part in proofs)
-    goals = [model.bad_by_id[goal].node for part in proofs for goal in part.goals]
+    goals = [[model.bad_by_id[goal].node for goal in part.goals] for part in proofs]
     constraints = [constraint.node for constraint in model.constraints]
     # With no tie at all, variables would be tied by position.
     anchor = (original.inputs or original.states)[:1]
-    rows = cone(model, [*goals, *constraints, *proof.ties.values()], proof.states)
+    rows = cone(model, [*chain(*goals), *constraints, *proof.ties.values()], proof.states)
     states = [row for row in rows if row in proof.states]
     init = {state: model.init[state] for state in states if state in model.init}
     # Strict readers let an `init` read no input. A simple path must compare no further state.
@@ -57,10 +58,9 @@ def witness_circuit(
     copy_nodes(proof.lemmas, range(len(proof.lemmas.nodes)), circuit, lemma_images, lemma_variable)
     deepest = max(part.depth for part in proofs)
     depth, depths = deepest if simple_path else 1, dict[int, int]()
-    for part, own in zip(proofs[::-1], negations[::-1], strict=True):
+    for part, bads, own in reversed([*zip(proofs, goals, negations, strict=True)]):
         depth = max(depth, part.depth)
-        failures = [images[model.bad_by_id[goal].node] for goal in part.goals]
-        for failure in (*failures, *map(lemma_images.__getitem__, own)):
+        for failure in (*map(images.__getitem__, bads), *map(lemma_images.__getitem__, own)):
             depths.setdefault(failure, depth)
     _add_layers(circuit, depths or {circuit.const(1, 0): deepest}, deepest)
     return Certificate(circuit.build(), key, deepest, simple_path)
