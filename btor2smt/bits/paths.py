@@ -26,7 +26,7 @@ class GatePaths:
         self, model: Model, solver: SatSolver, initialised: bool = True, kernel_first: bool = False
     ) -> None:
         self.model = model
-        self._unrolling = GateUnrolling(model, initialised)
+        self._unrolling = GateUnrolling(model, initialised, order_encoding=initialised)
         self._gates, self._memories = self._unrolling.gates, self._unrolling.memories
         self._encoder = Encoder(self._gates)
         self._solver = solver

@@ -3,6 +3,7 @@
 from itertools import islice
 from typing import Any
 
+from btor2smt.bits.counters import Counters
 from btor2smt.bits.gates import AND, FALSE, TRUE, Gates, Word, constant_word
 from btor2smt.bits.memories import Memories, Memory
 from btor2smt.bits.operators import blast
@@ -17,15 +18,18 @@ _ITE, _CONST = Op.ITE, Op.CONST
 class GateUnrolling:
     """A state in a later frame is the gates of its `next`, so initial constants propagate.
 
-    Unless `initialised`, frame 0 is any state at all.
+    Unless `initialised`, frame 0 is any state at all. For `order_encoding`, see `counters`.
     """
 
-    def __init__(self, model: Model, initialised: bool = True) -> None:
+    def __init__(
+        self, model: Model, initialised: bool = True, order_encoding: bool = False
+    ) -> None:
         self.model = model
         self.gates = Gates()
         self.memories = Memories(self.gates)
         self.free: dict[tuple[int, int], Word | Memory] = {}  # by frame and node
         self._init = model.init if initialised else {}
+        self._counters = Counters(model, self.gates) if order_encoding else None
         self._frames: list[dict[int, Any]] = []
         self._constants: dict[int, int] = {}
         self._settled: dict[int, int] = {}  # for frames that may have grown, their size before
@@ -102,7 +106,7 @@ class GateUnrolling:
                 elif live is not args:
                     known[row] = known[live[0]]
                 else:
-                    known[row] = self._operator(node, [known[arg] for arg in args])
+                    known[row] = self._operator(row, node, [known[arg] for arg in args])
         return None
 
     def _leaf(self, row: int, node: Node, frame: int) -> Word | Memory:
@@ -117,9 +121,11 @@ class GateUnrolling:
         self.free[frame, row] = value
         return value
 
-    def _operator(self, node: Node, operands: list[Any]) -> Word | Memory:
+    def _operator(self, row: int, node: Node, operands: list[Any]) -> Word | Memory:
         if isinstance(operands[0], Memory) or isinstance(operands[-1], Memory):
             return self.memories.rules[node.op](*operands)
+        if self._counters and row in self._counters.rows:
+            return self._counters.blast(row, node, operands)
         return blast(self.gates, node, operands)
 
 
