@@ -1,6 +1,8 @@
 """The engines that suit one kind of model: against exhaustive search, and on such a model."""
 
 from collections import Counter
+from functools import partial
+from functools import reduce as fold
 from random import Random
 
 import pytest
@@ -120,6 +122,33 @@ def protocol(random):
     return b.build()
 
 
+def relation(random, width=2):
+    """A protocol that is run from its end. Each state is a guess, which the next frame checks."""
+    b = Builder()
+    started, valid = register(b, 1), register(b, 1)
+    states = [register(b, width, random.randrange(1 << width)) for _ in range(2)]
+    guesses, choices = [b.input(width) for _ in states], [b.input(1), b.input(1)]
+    results, checks = list(guesses), [valid]
+    for target, choice in enumerate(choices):
+        changed = b.op(random.choice(["inc", "dec", "inc", "not"]), results[target])
+        blocked = b.op("eq", random.choice(results), b.const(width, random.randrange(1 << width)))
+        checks.append(b.op("nand", choice, blocked))
+        results[target] = b.op("ite", choice, changed, results[target])
+    for state, guess, result in zip(states, guesses, results, strict=True):
+        is_inverted = random.random() < 0.3
+        b.next(state, b.op("not", guess) if is_inverted else guess)
+        checks.append(b.op("eq", b.op("not", state) if is_inverted else state, result))
+
+    def are_at_random_values(words):
+        return [b.op("eq", word, b.const(width, random.randrange(1 << width))) for word in words]
+
+    step, end = (fold(partial(b.op, "and"), x) for x in (checks, are_at_random_values(guesses)))
+    b.next(started, b.const(1, 1))
+    b.next(valid, b.op("ite", started, step, end))
+    b.bad(fold(partial(b.op, "and"), [valid, *are_at_random_values(states)]))
+    return b.build()
+
+
 @BATCHES
 def test_bdds_settle_every_small_model(batch):
     counts = settled(BDD, cases(batch))
@@ -163,6 +192,13 @@ def test_enumeration_finds_the_shortest_trace_of_a_protocol(batch):
     bugs = sum(truth["b0"] is not None for *_, truth in models)
     assert settled(ENUMERATION, models)["shortest"] == bugs > 3
     assert settled(ENUMERATION, cases(batch))["proved"] == 0
+
+
+@BATCHES
+def test_enumeration_goes_backward_through_a_relation(batch):
+    models = generated(relation, batch)
+    bugs = sum(truth["b0"] is not None for *_, truth in models)
+    assert settled(ENUMERATION, models)["shortest"] == bugs > 5
 
 
 @BATCHES
