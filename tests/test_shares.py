@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from btor2smt import parse
 from btor2smt.engines.events import Inductive
 from btor2smt.run.ledger import Claim, Ledger
@@ -49,6 +51,22 @@ def test_a_base_case_is_hurried_only_while_a_proof_waits_for_it():
     assert bmc.share > 1
     shares.update(ledgers)
     assert bmc.share < 0.5
+
+
+@pytest.mark.parametrize(
+    ("depth", "seconds", "is_hurried"),
+    [(10, 1.9, False), (10, 2.5, True), (10, 12, False), (100, 2.5, False)],
+    ids=["like those before it", "resists", "has had its chance", "too deep to check"],
+)
+def test_an_induction_step_is_hurried_while_it_resists(depth, seconds, is_hurried):
+    kind = Worker("kind/sat", print, (), seconds=1)
+    row = replace(worker("kind", "sat"), name="kind", share=0.5)
+    shares = Shares({kind: row}, Options())
+    shares.note_depth(kind, depth)
+    kind.seconds = seconds
+    shares.note_depth(kind, depth)
+    shares.update({"b0": Ledger(BAD, None)})
+    assert (kind.share > 0.5) == is_hurried
 
 
 def test_a_deep_search_keeps_its_share_within_a_bound():

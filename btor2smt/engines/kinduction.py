@@ -14,6 +14,7 @@ from btor2smt.solving.paths import Condition, Paths
 from btor2smt.transforms.proofs import Proof
 
 _SHALLOW = 2
+_HARD = 2.0  # the effort past which a base case is too slow to be waited for
 
 
 def kinduction(
@@ -115,7 +116,7 @@ class _Step:
         states = self._states([bad, *used])
         compared = states if self._simple_path and not used else None
         proof = Proof(states, depth, goals=(bad.id,))
-        return Inductive((bad.id,), proof, depth - 1, ids(used), compared)
+        return Inductive((bad.id,), proof, depth - 1, ids(used), compared, eager=effort > _HARD)
 
     def _with_distinct_states(
         self, bad: Statement, query: list[Condition], effort: float

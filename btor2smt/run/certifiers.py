@@ -24,7 +24,8 @@ from btor2smt.transforms.proofs import Proof
 from btor2smt.transforms.witness import witness_circuit
 
 _SHARE, _SHARE_OF_THE_LAST = 8.0, 80.0  # the last check is one that would end the run
-_RUSH = 2.0  # seconds, after which the search for an easier proof gets its cores back
+# The search for an easier proof gets its cores back after these seconds, or half the run so far.
+_RUSH = 2.0
 _AT_ONCE = 48  # claims that a certifier is given ahead
 _HEAD_START = 1.0  # seconds before a second check on the same cluster starts
 
@@ -65,7 +66,7 @@ class Certifiers:
         self._crews: dict[Strategy, list[Worker]] = {}
         self._given: dict[Worker, dict[int, list[Claim]]] = {}
         self._since: dict[str, _InHand] = {}  # each cluster's latest check
-        self._tickets, self._last_began = count(), 0.0
+        self._tickets, self._rush_ends = count(), 0.0
 
     @property
     def idle(self) -> bool:
@@ -85,7 +86,7 @@ class Certifiers:
                 self._pool.stop(busy)
                 for ticket in list(given):
                     self.conclude(busy, ticket)
-            elif given and now > self._last_began + _RUSH:
+            elif given and now > self._rush_ends:
                 busy.share = _SHARE / busy.cores
         for finder, waiting in self._waiting.items():
             for batch, claims in list(islice(waiting.items(), 4 * _AT_ONCE)):
@@ -104,7 +105,8 @@ class Certifiers:
                     self._since[cluster] = _InHand(ticket, now, is_last)
                     hurries &= may_hurry
                     self._pool.wake(worker, _SHARE_OF_THE_LAST if hurries else _SHARE)
-                    self._last_began = now if hurries else self._last_began
+                    if hurries:
+                        self._rush_ends = now + max(_RUSH, now / 2)
                     proofs, cores = self._proofs_of(claims), self._cores if hurries else 1
                     worker.send(_Request(ticket, keys, proofs, claims[0].event.problem, cores))
 

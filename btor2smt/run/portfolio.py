@@ -222,7 +222,7 @@ class _Portfolio:
     def _handle(self, worker: Worker, message: object) -> None:
         match message:
             case Working(depth):
-                self._shares.depths[worker] = depth
+                self._shares.note_depth(worker, depth)
             case SafeUpTo(keys, depth):
                 self._shares.note_safe(worker, keys, depth)
                 news = tuple(key for key in keys if depth > self._ledgers[key].safe_depth)

@@ -12,6 +12,7 @@ _BEHIND = 0.1  # a bounded search with a lower share is one that others outrun
 _SHORTENING_BY_CHANCE = 0.3  # seconds
 _STALL = 3.0  # seconds with no new frame that halve the share of an IC3
 _MOST_SHARED = 4  # times its own stall, so that a newcomer to a frame gets its try
+_RESISTING = 0.5, 8.0  # seconds between which one step of k-induction may be a proof in the making
 _KEPT = 0.1  # of its share, by a worker that another replaces
 _FOREMOST_IC3, _SHORTENING, _URGENT = 1.2, 2.0, 3.0  # shares
 # While a proof is being checked, only one that is easier to check could end the run sooner.
@@ -27,6 +28,11 @@ class Shares:
         self.depths: dict[Worker, int] = {}  # where each is at work
         self._safe: dict[Worker, dict[str, int]] = defaultdict(dict)
         self._advanced_at: dict[Worker, float] = defaultdict(float)  # in its own seconds
+        self._deepened_at: dict[Worker, float] = {}
+
+    def note_depth(self, worker: Worker, depth: int) -> None:
+        if self.depths.get(worker) != depth:
+            self.depths[worker], self._deepened_at[worker] = depth, worker.seconds
 
     def note_safe(self, worker: Worker, keys: Iterable[str], depth: int) -> None:
         own, self._advanced_at[worker] = self._safe[worker], worker.seconds
@@ -53,6 +59,8 @@ class Shares:
             surprises = engine == "bmc" and strategy.reduced and share <= _BEHIND
             if worker.seconds < strategy.sprint or (surprises and strategy in leaders):
                 share = max(share, strategy.pace)
+            if self._unbounded and strategy.name == "kind" and self._resists(worker):
+                share = max(share, _URGENT)
             if worker is foremost:
                 share = max(share, _FOREMOST_IC3)
             if worker in reached:
@@ -69,6 +77,14 @@ class Shares:
                 share /= max(1, self.depths.get(worker, 0) / patience) ** 2
             worker.share = share
         self._hand_over()
+
+    def _resists(self, worker: Worker) -> bool:
+        """A step that fails mostly does so soon. One that outlasts all before it may well hold."""
+        if not 0 < self.depths.get(worker, 0) <= _PATIENCE["kind"]:
+            return False
+        least, most = _RESISTING
+        before = self._deepened_at[worker]
+        return max(least, before) < worker.seconds - before < most
 
     def _hand_over(self) -> None:
         live = {row.name: worker for worker, row in self._searchers.items() if not worker.stopped}
