@@ -1,6 +1,8 @@
 """Gates as binary decision diagrams. The only importer of `dd`."""
 
+import sys
 from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
 from typing import Any, TypeAlias
 
 from btor2smt.bits.gates import AND, FREE, MUX, TRUE, XOR, Gates
@@ -18,8 +20,7 @@ class Diagrams:
     def __init__(self, gates: Gates, most_nodes: int, refusal: str) -> None:
         self._table, self._most_nodes, self._refusal = gates.table, most_nodes, refusal
         try:
-            from dd import cudd
-
+            cudd = _import_cudd()
             self.manager, self._and_exists = cudd.BDD(_CUDD_ESTIMATE), cudd.and_exists
         except ImportError:  # dd has CUDD only in its Linux wheels
             from dd import autoref
@@ -95,6 +96,17 @@ class Diagrams:
         if kind == XOR:
             return ~a.equiv(b)
         return self.manager.ite(a, b, c) if kind == MUX else self.manager.ite(a, b | c, b & c)
+
+
+def _import_cudd() -> Any:
+    """dd takes networkx for optional, and without it loads in a quarter of the time."""
+    if "networkx" in sys.modules:
+        return import_module("dd.cudd")
+    sys.modules["networkx"] = None  # type: ignore[assignment]
+    try:
+        return import_module("dd.cudd")
+    finally:
+        del sys.modules["networkx"]
 
 
 def plain(edge: Bdd) -> Bdd:

@@ -3,18 +3,25 @@
 from collections import defaultdict
 from collections.abc import Generator, Iterator
 
-from btor2smt.engines.events import Board, Event, SafeUpTo, Unroll, Violated, Working
+from btor2smt.engines.events import UNBOUNDED, Board, Event, SafeUpTo, Unroll, Violated, Working
 from btor2smt.engines.rounds import Constraints, in_rounds
 from btor2smt.model.model import Model, Statement
 from btor2smt.solving.paths import Condition, Paths
 
 _DEEP = 16  # a search that gets deep has easy frames, so its window grows by one in this many
+_NEAR = 4  # windows from the end
 _AFTER_A_BUG = 64  # properties a query, since each query may then settle only one
 _EFFORT_FOR_ALL = 0.02
 
 
 def bmc(
-    model: Model, unroll: Unroll, board: Board, seed: int, window: int = 1, singly: int = 0
+    model: Model,
+    unroll: Unroll,
+    board: Board,
+    seed: int,
+    window: int = 1,
+    singly: int = 0,
+    deepest: int = UNBOUNDED,
 ) -> Iterator[Event]:
     """Look for the shortest trace to each bad state, `window` frames a query after `singly` frames.
 
@@ -22,7 +29,7 @@ def bmc(
     """
     search = _Search(unroll(model), board, window, singly)
     return in_rounds(
-        lambda: board.open(model),
+        lambda: [bad for bad in board.open(model) if board.frames(bad).start <= deepest],
         lambda bad: board.frames(bad).start,
         search.constraints,
         search.attempt,
@@ -62,7 +69,10 @@ class _Search:
     def _frames(self, bad: Statement) -> range:
         frames = self._board.frames(bad)
         is_single = self._window == 1 or frames.start < self._singly
-        frames = frames[: 1 if is_single else max(self._window, frames.start // _DEEP)]
+        size = 1 if is_single else max(self._window, frames.start // _DEEP)
+        # A window costs about what its last frame does, so a short one should not come last.
+        short = len(frames) % size if len(frames) <= _NEAR * size else 0
+        frames = frames[: short or size]
         while frames and self._board.is_cleared(bad, frames[-1]):
             frames = frames[:-1]
         return frames

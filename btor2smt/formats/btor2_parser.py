@@ -13,7 +13,7 @@ from btor2smt.model.system import Node, System
 from btor2smt.model.table import STATEMENT_TAGS, CyclicInitError, Table
 
 _LONGEST_NUMBER = 40
-_COMMENT = re.compile(rb"(?:^|\s);")
+_COMMENT = re.compile(rb";(?<!\S;)")  # one that starts a word
 _SOURCE = re.compile(r"([^|]+?):([1-9]\d*)(?:\.\d+-\d+\.\d+)?(?:\||$)")
 _OPERATORS = {op.encode(): (op, ARITY[op], NUMBERS[op]) for op in OPERATORS}
 _NAMED_CONSTANTS = {b"zero": 0, b"one": 1, b"ones": -1}

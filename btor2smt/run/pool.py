@@ -103,7 +103,7 @@ class Pool:
     def exchange(self) -> Iterator[tuple[Worker, Any]]:
         """Reschedule, then give the messages that arrive first, or none after one tick."""
         if time.monotonic() - self._last_tick > _TICK or self._running != set(self._chosen()):
-            yield from self._schedule()
+            yield from self.schedule()
             yield from self._enforce_memory()
         live = [(w, w.process) for w in self.workers if w.process and not w.stopped]
         with selectors.PollSelector() as selector:
@@ -131,15 +131,16 @@ class Pool:
     def _running(self) -> set[Worker]:
         return {worker for worker in self.workers if worker.running}
 
-    def _chosen(self) -> list[Worker]:
-        chosen, free = [], self._cores
+    def _chosen(self, spare: int = 0) -> list[Worker]:
+        chosen, free = [], self._cores - spare
         for worker in sorted(self.active, key=lambda w: w.served - _STICKINESS * w.running):
             if worker.cores <= free:
                 chosen.append(worker)
                 free -= worker.cores
         return chosen
 
-    def _schedule(self) -> Iterator[tuple[Worker, Stopped]]:
+    def schedule(self, spare: int = 0) -> Iterator[tuple[Worker, Stopped]]:
+        """Leaves `spare` cores to the caller, and gives the workers that could not start."""
         now = time.monotonic()
         for worker in self.workers:
             if worker.running:
@@ -149,7 +150,7 @@ class Pool:
                 if worker.cores > 1 and worker.process:
                     worker.cores = worker.process.cores_in_use()
         self._last_tick = now
-        chosen = self._chosen()
+        chosen = self._chosen(spare)
         for worker in self.workers:
             worker.running = worker in chosen
             if worker.process and not worker.stopped:

@@ -50,6 +50,7 @@ from btor2smt.transforms.witness import witness_circuit
 
 _LARGE_IN_NODES, _LARGE_IN_GATES = 15_000, 5_000_000
 _LEAST_SHORTENING, _MOST_SHORTENING = 3.0, 8.0  # seconds
+_VACUITY_FIRST = 0.15  # seconds
 
 
 def run(
@@ -72,7 +73,8 @@ def run(
     )
     gates = options.limits.require_gates(model, needed)
     options.limits.require_unrolled(model, len(needed), options.bound or 0)
-    setting = Setting(problem, options, len(needed) > _LARGE_IN_NODES or gates > _LARGE_IN_GATES)
+    is_large = len(needed) > _LARGE_IN_NODES or gates > _LARGE_IN_GATES
+    setting = Setting(problem, options, is_large, len(needed))
     with Pool(problem, options, len(needed)) as pool:
         strategies = lineup(plan(setting))
         portfolio = _Portfolio(setting, pool, strategies, watcher, model, original or model)
@@ -144,6 +146,17 @@ class _Portfolio:
     def stops_early(self) -> bool:
         return self._options.stop_at_first and bool(self._board.violated - self._open.keys())
 
+    @property
+    def _has_spare_core(self) -> bool:
+        """A bounded search keeps one core busy."""
+        return self._options.bound is not None and self._options.cores > 1
+
+    @property
+    def _vacuity_goes_first(self) -> bool:
+        """A short run would otherwise wait for it at the end."""
+        is_early = self._has_spare_core and self.vacuity.worker.seconds < _VACUITY_FIRST
+        return is_early and all(strategy.reduced for strategy in self._strategies)
+
     def run(self) -> str:
         """Returns why any property is left open."""
         pool, is_started = self._pool, False
@@ -157,7 +170,7 @@ class _Portfolio:
                 return "another property failed first"
             if self._certifiers.idle and all(w is self.vacuity.worker for w in pool.active):
                 return "; ".join(self._stops) or "no engine could settle it"
-            self.vacuity.hurry(self._reuse.is_at_work)
+            self.vacuity.hurry(self._reuse.is_at_work or self._vacuity_goes_first)
             self.last_call.start_if_due()
             for worker, message in pool.exchange():
                 self._handle(worker, message)
@@ -198,6 +211,10 @@ class _Portfolio:
         if self._setting.large:
             self._pool.workers.append(Worker("reduce", _reduce, (), share=4))
         else:
+            if self._has_spare_core:
+                self.vacuity.hurry(self._vacuity_goes_first)
+                for worker, stopped in self._pool.schedule(spare=1):
+                    self._handle(worker, stopped)
             self._add_searchers(Reductions(self._model))
 
     def _add_searchers(self, reductions: Reductions | None) -> None:

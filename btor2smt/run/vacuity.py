@@ -47,7 +47,7 @@ class VacuityTest:
             self._dead_end = finding
 
     def hurry(self, is_urgent: bool) -> None:
-        """Beside the check of a reused proof, or the run would wait for this test after it."""
+        """It is urgent where the run would soon have only this test to wait for."""
         if is_urgent and self._reached < self._enough:
             if self.worker.share != _URGENT:
                 self.worker.share, self.worker.served = _URGENT, 0.0

@@ -43,6 +43,7 @@ class Engine(NamedTuple):
         return spec is not None
 
 
+_SLOW_TO_REDUCE = 5000  # nodes
 _LANES = "btor2smt.bits.compiled_lanes"
 
 BMC = Engine("bmc", "btor2smt.engines.bmc:bmc", breaks_symmetry=True)
@@ -71,6 +72,7 @@ class Setting:
     model: Model
     options: Options
     large: bool = False
+    nodes: int = 0  # in the properties' cone
 
     @property
     def auto(self) -> bool:
@@ -177,6 +179,11 @@ def _several(s: Setting) -> bool:
     return len(s.model.bads) > 1
 
 
+def _slow_to_reduce(s: Setting) -> bool:
+    """A shallow bug is then found sooner without, on the core that would be idle."""
+    return s.on_sat and s.options.cores > 1 and s.nodes > _SLOW_TO_REDUCE and not s.large
+
+
 def _past(cores: int) -> Callable[[Setting], bool]:
     return lambda s: s.on_sat and s.options.cores > cores
 
@@ -205,10 +212,11 @@ FOR_A_LARGE_MODEL = (
 )
 # A proof covers any bound, so the provers get a short try as well.
 FOR_A_BOUND = (
+    Strategy("bmc-shallow", BMC, options={"deepest": 7}, reduced=False, share=0.01, sprint=0.3,
+             pace=40, when=_slow_to_reduce),
     Strategy("bmc", BMC, options=_SHORTEST, share=8),
-    Strategy("bmc-z3", BMC, options=_TWO_FRAMES, solver="z3", share=0.05, when=_auto),
-    Strategy("ic3", IC3, register_bits=5, share=0.4, delay=0.01, sprint=0.5, pace=2,
-             when=_on_sat),
+    Strategy("ic3", IC3, register_bits=5, share=0.4, sprint=0.5, pace=4, when=_on_sat),
+    Strategy("bmc-z3", BMC, options=_TWO_FRAMES, solver="z3", share=0.05, delay=0.12, when=_auto),
     Strategy("ic3-words", WORD_IC3, share=1.5, delay=0.01, sprint=1.2, pace=3, when=_on_words),
     Strategy("kind-conjunction", CONJUNCTION, share=0.12, delay=0.015, sprint=0.5, when=_several),
     Strategy("kind", KIND, share=0.12, delay=0.02, sprint=0.3, when=_on_sat),

@@ -2,8 +2,9 @@
 
 import marshal
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import chain
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from btor2smt.model.errors import ContradictionError
 
@@ -38,15 +39,21 @@ class Cadical:
 
     def __init__(self, seed: int = 0, hopeful: bool = False) -> None:
         """`hopeful` is for queries that are worth asking only if they have a solution."""
-        from pysat.solvers import Cadical195
-
-        self._solver = Cadical195()
         # The stable mode finds solutions many times sooner, and slows refutation. Chronological
         # backtracking slows that too, by a fifth on unrolled frames.
         mode = {"stabilizeonly": 1} if hopeful else {"stabilize": 0, "chrono": 0}
-        self._solver.configure({"seed": seed % 2**31, "lucky": 0, **mode})
+        self._options = {"seed": seed % 2**31, "lucky": 0, **mode}
         self._true: set[int] = set()
         self._core: list[int] = []
+
+    @cached_property
+    def _solver(self) -> Any:
+        """Not loaded while the kernel answers every query."""
+        from pysat.solvers import Cadical195
+
+        solver = Cadical195()
+        solver.configure(self._options)
+        return solver
 
     def add(self, clauses: list[Clause]) -> None:
         add = self._solver.add_clause

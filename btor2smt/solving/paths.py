@@ -62,7 +62,7 @@ def is_bit_level(solver: str) -> bool:
 
 def load_bit_level() -> None:
     """For a process about to fork many workers, each of which would import these again."""
-    for module in ("btor2smt.bits.paths", "btor2smt.bits.circuit_solver", "pysat.solvers"):
+    for module in ("btor2smt.bits.paths", "btor2smt.bits.circuit_solver"):
         with suppress(ImportError):  # installed without a C compiler
             import_module(module)
 

@@ -17,6 +17,7 @@ from btor2smt.transforms.proofs import balanced
 from btor2smt.transforms.rebuild import Rebuild
 from btor2smt.transforms.reduction import Step
 
+_ON_FLAGS = (Op.NOT, Op.AND, Op.OR, Op.STATE, Op.ITE)  # that may pass a difference on
 _WORTH_A_REBUILD = 4  # nodes of the model, for each bit of a node that is saved
 # The operands from which each bit of the result takes only the bit in its own position.
 _DATA_OPERANDS = dict.fromkeys((Op.AND, Op.OR, Op.XOR, Op.EQ), (0, 1)) | {
@@ -85,8 +86,8 @@ class _Graph:
     def __init__(self, model: Model) -> None:
         self._model, self._nodes = model, model.nodes
         self._users = defaultdict[int, list[int]](list)
-        for row in range(len(model.nodes)):
-            for operand in self._operands(row):
+        for row, node in enumerate(model.nodes):
+            for operand in node.args or self._operands(row):
                 self._users[operand].append(row)
         lines = model.constraints + model.justices + model.fairs
         self._assumed = {node for line in lines for node in line.nodes}
@@ -94,8 +95,9 @@ class _Graph:
         self._pieces = {piece for row in model.inputs for piece in self._pieces_of(row)}
 
     def data_paths(self) -> Iterator[_DataPath]:
+        """Those with a comparison that a `bad` line reads through flags alone."""
         seen: set[int] = set()
-        for start in (r for r in range(len(self._nodes)) if self._compares(r) and r not in seen):
+        for start in (r for r in sorted(self._under_bads()) if self._compares(r) and r not in seen):
             path, is_closed = _DataPath(self._operand_width(start), [], [], set()), True
             stack = [start]
             while stack:
@@ -129,10 +131,7 @@ class _Graph:
                 return False
             for user in self._users[row]:
                 op, sort, args, _ = self._nodes[user]
-                passes = op in (Op.NOT, Op.AND, Op.OR, Op.STATE) or (
-                    op is Op.ITE and row != args[0]
-                )
-                if not passes or sort != 1:
+                if op not in _ON_FLAGS or sort != 1 or (op is Op.ITE and row == args[0]):
                     return False
                 stack += () if user in rises else (user,)
                 own = rises[row] != (op is Op.NOT)
@@ -143,6 +142,15 @@ class _Graph:
             and all(arg in rises for arg in self._nodes[row].args)
             for row, own in rises.items()
         )
+
+    def _under_bads(self) -> set[int]:
+        found, stack = set(), [*self._bads]
+        while stack:
+            if (row := stack.pop()) not in found:
+                found.add(row)
+                op = self._nodes[row].op
+                stack += self._operands(row)[op is Op.ITE :] if op in _ON_FLAGS else ()
+        return found
 
     def _operands(self, row: int) -> tuple[int, ...]:
         if args := self._nodes[row].args:
