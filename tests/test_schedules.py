@@ -44,7 +44,7 @@ def schedule(monkeypatch):
         pool.workers += rows
         ledgers, started, busy = {"b0": Ledger(model.bads[0], bound, claim=claim)}, {}, set()
         for _ in range(round(seconds / TICK)):
-            assert not list(pool._schedule())
+            assert not list(pool.schedule())
             running = [worker for worker in rows if worker.process and not worker.process.paused]
             busy.add(len(running))
             for worker in running:
@@ -131,7 +131,7 @@ def test_a_worker_with_forks_takes_their_cores_and_pays_for_them(monkeypatch):
     pool.workers += [Worker("wide", print, (), share=2, cores=2)]
     pool.workers += [Worker(name, print, ()) for name in "ab"]
     for _ in range(400):
-        assert not list(pool._schedule())
+        assert not list(pool.schedule())
         assert sum(worker.cores for worker in pool.workers if worker.running) == 2
         clock.now += TICK
     assert [worker.seconds for worker in pool.workers] == pytest.approx([5] * 3, abs=0.3)

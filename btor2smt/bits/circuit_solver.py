@@ -26,7 +26,7 @@ class CircuitSolver:
         self._definitions = PackedDefinitions()
         self._kernel = KernelSolver(self._definitions)
         self.attempt, self.core = self._kernel.attempt, self._kernel.core
-        self._clauses = self._misses = self._to_pass = 0
+        self._clauses = self._sent = self._misses = self._to_pass = 0
         self._missed: tuple[int, list[int]] | None = None  # the clause count, and the assumptions
 
     @property
@@ -40,14 +40,18 @@ class CircuitSolver:
             self._kernel.add(fact)
 
     def solve(self, assumptions: Sequence[int]) -> bool | None:
+        """After None, the caller hands all clauses over."""
         if self._to_pass:
-            self._to_pass -= 1
+            self._to_pass, self._sent = self._to_pass - 1, self._clauses
             return None
-        query, steps = (self._clauses, [*assumptions]), _STEPS_A_CLAUSE * self._clauses
+        query = self._clauses, [*assumptions]
+        steps = _STEPS_A_CLAUSE * (self._clauses - self._sent)
         # A query that comes back is one that CaDiCaL has found hard as well.
         answer = None if query == self._missed else self.attempt(assumptions, _LEAST_STEPS + steps)
-        self._missed = query if answer is None else None
-        self._misses = self._misses + 1 if answer is None else 0
+        if answer is None:
+            self._missed, self._misses, self._sent = query, self._misses + 1, self._clauses
+        else:
+            self._missed, self._misses = None, 0
         self._to_pass = (1 << self._misses) // 4
         return answer
 

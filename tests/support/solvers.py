@@ -11,7 +11,7 @@ INVENTOR = (
     r"""echo sat '('; sed -n 's/^(declare-fun \([^ ]*\) () Bool)/(\1 false)/p' "$1"; echo ')'"""
 )
 SAT_ALWAYS_UNSAT = "echo s UNSATISFIABLE; exit 20"
-SAT_INVENTOR = r"""echo s SATISFIABLE; echo v $(seq $(awk '/^p/ {print $3}' "$1")) 0; exit 10"""
+SAT_INVENTOR = r"""echo s SATISFIABLE; echo v $(seq -$(awk '/^p/ {print $3}' "$1") -1) 0; exit 10"""
 
 
 def script(folder, body, kind="smt", name="solver"):
