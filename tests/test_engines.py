@@ -6,7 +6,7 @@ import pytest
 
 from btor2smt import Trace, load, parse
 from btor2smt.checker.judge import judge
-from btor2smt.engines.events import UNBOUNDED, Board, Inductive, Lemma
+from btor2smt.engines.events import UNBOUNDED, Board, Inductive, Lemma, SafeUpTo
 from btor2smt.engines.ic3.siblings import Siblings
 from btor2smt.engines.rounds import Constraints
 from btor2smt.run.search import search
@@ -56,6 +56,20 @@ def test_bmc(strategy, batch):
                 assert (key in found, board.safe[key]) == (False, BOUND), seed
             else:
                 assert (found[key].depth, board.safe.get(key, -1)) == (depth, depth - 1), seed
+
+
+@pytest.mark.parametrize(
+    ("options", "ends"),
+    [
+        ({"window": 2}, [0, 2, 4, 6]),
+        ({"window": 3, "singly": 2}, [0, 1, 3, 6]),
+        ({"deepest": 2}, [0, 1, 2]),
+    ],
+)
+def test_the_frames_on_which_the_queries_of_bmc_end(options, ends):
+    model = parse("1 sort bitvec 1\n2 zero 1\n3 bad 2\n")
+    findings = search(model, worker("bmc", "sat", **options), Board({"b0": 6}))
+    assert [each.depth for each in findings if isinstance(each, SafeUpTo)] == ends
 
 
 @BATCHES

@@ -122,6 +122,17 @@ def test_within_a_bound_the_bounded_search_keeps_a_core(schedule, cores):
     assert schedule(cores, bound=100).spent["bmc"] > (0.55 if cores == 1 else 0.95) * 20
 
 
+@pytest.mark.parametrize(
+    ("nodes", "cores", "bound", "takes_part"),
+    [(6000, 2, 20, True), (600, 2, 20, False), (6000, 1, 20, False), (6000, 2, None, False)],
+)
+def test_shallow_frames_are_tried_unreduced_only_on_a_core_that_would_idle(
+    nodes, cores, bound, takes_part
+):
+    rows = plan(Setting(load(COUNTER), Options(bound, jobs=cores), nodes=nodes))
+    assert ("bmc-shallow" in [row.name for row in rows]) == takes_part
+
+
 def test_a_worker_with_forks_takes_their_cores_and_pays_for_them(monkeypatch):
     clock = SimpleNamespace(now=0.0)
     monkeypatch.setattr(pool_module, "time", SimpleNamespace(monotonic=lambda: clock.now))

@@ -129,6 +129,14 @@ def test_a_query_that_a_fork_failed_or_died_on_still_counts(
 
 
 @on_linux
+def test_only_a_shared_check_takes_the_step_before_the_base(with_a_fork):
+    model = delay_line(4, start=1)
+    certificate = layered(model, 3, 1, None)
+    assert judge(model, certificate, "bitwuzla").obligation == "base (frame 0)"
+    assert with_a_fork(model, certificate)[0].obligation == "step"
+
+
+@on_linux
 def test_a_proof_outlives_the_death_of_a_fork(with_a_fork):
     model = delay_line(4)
     judgement, asked = with_a_fork(model, layered(model, 4, 1, None), fork_dies_at=1)

@@ -55,7 +55,7 @@ def test_a_base_case_is_hurried_only_while_a_proof_waits_for_it():
 
 @pytest.mark.parametrize(
     ("depth", "seconds", "is_hurried"),
-    [(10, 1.9, False), (10, 2.5, True), (10, 12, False), (100, 2.5, False)],
+    [(10, 1.4, False), (10, 2.5, True), (10, 12, False), (100, 2.5, False)],
     ids=["like those before it", "resists", "has had its chance", "too deep to check"],
 )
 def test_an_induction_step_is_hurried_while_it_resists(depth, seconds, is_hurried):

@@ -32,6 +32,8 @@ class Refuter(Protocol):
 class Helpers:
     """Forks of this process that take some of a check's queries. By default there are none."""
 
+    are_available = False
+
     def recruit(self) -> None: ...  # may fork
 
     def join(self) -> None: ...  # ends a fork, or waits for all
@@ -50,6 +52,8 @@ def judge(
         listed = obligations(model, certificate, keys or [certificate.property_id])
     except TieError as error:
         return Judgement(False, "ties", str(error))
+    if helpers.are_available:  # the step has the longest single query, so it goes before the base
+        listed.insert(-1, listed.pop())
     marks = mmap(-1, 1 + sum(len(goal.claims) for _, goals in listed for goal in goals))  # shared
     for enough in (_TAKEN, _REFUTED):  # the second round asks what a fork took and did not refute
         for query, (goal, solver, claims) in enumerate(_queries(listed, name, start)):

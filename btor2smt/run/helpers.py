@@ -21,6 +21,7 @@ class Forks(Helpers):
     def __init__(self, channel: Channel | None = None, cores: int = 1) -> None:
         self._channel, self._pids, self._is_fork = channel, list[int](), False
         self._most = min(cores - 1, _MOST) if sys.platform == "linux" else 0
+        self.are_available = self._most > 0
         self._started, self._tried = time.process_time(), 0
 
     def __enter__(self) -> Self:

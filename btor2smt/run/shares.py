@@ -12,9 +12,9 @@ _BEHIND = 0.1  # a bounded search with a lower share is one that others outrun
 _SHORTENING_BY_CHANCE = 0.3  # seconds
 _STALL = 3.0  # seconds with no new frame that halve the share of an IC3
 _MOST_SHARED = 4  # times its own stall, so that a newcomer to a frame gets its try
-_RESISTING = 0.5, 8.0  # seconds between which one step of k-induction may be a proof in the making
+_RESISTING = 0.5, 6.0  # seconds between which one step of k-induction may be a proof in the making
 _KEPT = 0.1  # of its share, by a worker that another replaces
-_FOREMOST_IC3, _SHORTENING, _URGENT = 1.2, 2.0, 3.0  # shares
+_FOREMOST_IC3, _SHORTENING, _URGENT, _A_WHOLE_CORE = 1.2, 2.0, 3.0, 6.0  # shares
 # While a proof is being checked, only one that is easier to check could end the run sooner.
 _NO_EASIER_PROOF, _ASIDE = {"bmc", "lookahead", "leap", "simulation", "enumeration", "kind"}, 0.1
 # Unrollings past these frames seldom settle anything, and grow without bound.
@@ -60,7 +60,7 @@ class Shares:
             if worker.seconds < strategy.sprint or (surprises and strategy in leaders):
                 share = max(share, strategy.pace)
             if self._unbounded and strategy.name == "kind" and self._resists(worker):
-                share = max(share, _URGENT)
+                share = max(share, _A_WHOLE_CORE)
             if worker is foremost:
                 share = max(share, _FOREMOST_IC3)
             if worker in reached:
@@ -79,12 +79,12 @@ class Shares:
         self._hand_over()
 
     def _resists(self, worker: Worker) -> bool:
-        """A step that fails mostly does so soon. One that outlasts all before it may well hold."""
+        """A step that fails mostly does so soon. A much slower one may well hold."""
         if not 0 < self.depths.get(worker, 0) <= _PATIENCE["kind"]:
             return False
         least, most = _RESISTING
         before = self._deepened_at[worker]
-        return max(least, before) < worker.seconds - before < most
+        return max(least, before / 2) < worker.seconds - before < most
 
     def _hand_over(self) -> None:
         live = {row.name: worker for worker, row in self._searchers.items() if not worker.stopped}
