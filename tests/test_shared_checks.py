@@ -129,11 +129,12 @@ def test_a_query_that_a_fork_failed_or_died_on_still_counts(
 
 
 @on_linux
-def test_only_a_shared_check_takes_the_step_before_the_base(with_a_fork):
+@pytest.mark.parametrize(("cores", "obligation"), [(1, "base (frame 0)"), (2, "step")])
+def test_only_a_shared_check_takes_the_step_before_the_base(cores, obligation, monkeypatch):
+    monkeypatch.setattr(helpers, "_PATIENCE", 1000)
     model = delay_line(4, start=1)
     certificate = layered(model, 3, 1, None)
-    assert judge(model, certificate, "bitwuzla").obligation == "base (frame 0)"
-    assert with_a_fork(model, certificate)[0].obligation == "step"
+    assert judge(model, certificate, "z3", helpers=Forks(cores=cores)).obligation == obligation
 
 
 @on_linux

@@ -4,9 +4,12 @@ import marshal
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 from btor2smt.model.errors import ContradictionError
+
+if TYPE_CHECKING:
+    from pysat.solvers import Cadical195
 
 Clause: TypeAlias = Sequence[int]
 
@@ -47,7 +50,7 @@ class Cadical:
         self._core: list[int] = []
 
     @cached_property
-    def _solver(self) -> Any:
+    def _solver(self) -> "Cadical195":
         """Not loaded while the kernel answers every query."""
         from pysat.solvers import Cadical195
 
