@@ -63,13 +63,23 @@ def test_bmc(strategy, batch):
     [
         ({"window": 2}, [0, 2, 4, 6]),
         ({"window": 3, "singly": 2}, [0, 1, 3, 6]),
-        ({"deepest": 2}, [0, 1, 2]),
     ],
 )
 def test_the_frames_on_which_the_queries_of_bmc_end(options, ends):
     model = parse("1 sort bitvec 1\n2 zero 1\n3 bad 2\n")
     findings = search(model, worker("bmc", "sat", **options), Board({"b0": 6}))
     assert [each.depth for each in findings if isinstance(each, SafeUpTo)] == ends
+
+
+@BATCHES
+def test_shallow_bmc_covers_eight_frames(batch):
+    for seed, model, truth in cases(batch):
+        board, found = run_engine(model, worker("shallow-bmc", "sat", reduced=False), BOUND)
+        for key, depth in truth.items():
+            if depth is None or depth > 7:
+                assert (key in found, board.safe[key]) == (False, 7), seed
+            else:
+                assert (found[key].depth, board.safe.get(key, -1)) == (depth, depth - 1), seed
 
 
 @BATCHES

@@ -23,10 +23,15 @@ class GatePaths:
     """The bit-level implementation of `Paths`. Its conditions are gate literals."""
 
     def __init__(
-        self, model: Model, solver: SatSolver, initialised: bool = True, kernel_first: bool = False
+        self,
+        model: Model,
+        solver: SatSolver,
+        initialised: bool = True,
+        kernel_first: bool = False,
+        order_encoding: bool = False,
     ) -> None:
         self.model = model
-        self._unrolling = GateUnrolling(model, initialised, order_encoding=initialised)
+        self._unrolling = GateUnrolling(model, initialised, order_encoding)
         self._gates, self._memories = self._unrolling.gates, self._unrolling.memories
         self._encoder = Encoder(self._gates)
         self._solver = solver

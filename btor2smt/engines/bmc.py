@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Generator, Iterator
 
-from btor2smt.engines.events import UNBOUNDED, Board, Event, SafeUpTo, Unroll, Violated, Working
+from btor2smt.engines.events import Board, Event, SafeUpTo, Unroll, Violated, Working
 from btor2smt.engines.rounds import Constraints, in_rounds
 from btor2smt.model.model import Model, Statement
 from btor2smt.solving.paths import Condition, Paths
@@ -12,16 +12,11 @@ _DEEP = 16  # a search that gets deep has easy frames, so its window grows by on
 _NEAR = 4  # windows from the end
 _AFTER_A_BUG = 64  # properties a query, since each query may then settle only one
 _EFFORT_FOR_ALL = 0.02
+_SHALLOW, _EASY = 8, 0.02  # frames, and the effort for each
 
 
 def bmc(
-    model: Model,
-    unroll: Unroll,
-    board: Board,
-    seed: int,
-    window: int = 1,
-    singly: int = 0,
-    deepest: int = UNBOUNDED,
+    model: Model, unroll: Unroll, board: Board, seed: int, window: int = 1, singly: int = 0
 ) -> Iterator[Event]:
     """Look for the shortest trace to each bad state, `window` frames a query after `singly` frames.
 
@@ -29,11 +24,21 @@ def bmc(
     """
     search = _Search(unroll(model), board, window, singly)
     return in_rounds(
-        lambda: [bad for bad in board.open(model) if board.frames(bad).start <= deepest],
+        lambda: board.open(model),
         lambda bad: board.frames(bad).start,
         search.constraints,
         search.attempt,
     )
+
+
+def shallow_bmc(model: Model, unroll: Unroll, board: Board, seed: int) -> Iterator[Event]:
+    """The first frames, one by one, for as long as they are easy."""
+    search = _Search(unroll(model), board, 1, 0)
+    for frame in range(_SHALLOW):
+        if bads := [bad for bad in board.open(model) if board.frames(bad).start == frame]:
+            search.constraints.require_through(frame)
+            if (yield from search.attempt(bads, _EASY)):
+                return
 
 
 class _Search:

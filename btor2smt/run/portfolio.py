@@ -213,6 +213,7 @@ class _Portfolio:
         else:
             if self._has_spare_core:
                 self.vacuity.hurry(self._vacuity_goes_first)
+                self._shares.update(self._open)
                 for worker, stopped in self._pool.schedule(spare=1):
                     self._handle(worker, stopped)
             self._add_searchers(Reductions(self._model))

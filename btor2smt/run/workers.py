@@ -47,6 +47,7 @@ _SLOW_TO_REDUCE = 5000  # nodes
 _LANES = "btor2smt.bits.compiled_lanes"
 
 BMC = Engine("bmc", "btor2smt.engines.bmc:bmc", breaks_symmetry=True)
+SHALLOW_BMC = Engine("bmc", "btor2smt.engines.bmc:shallow_bmc")
 LOOKAHEAD = Engine("lookahead", "btor2smt.engines.lookahead:lookahead", breaks_symmetry=True)
 LEAP = Engine("leap", "btor2smt.engines.leap:leap", breaks_symmetry=True)
 KIND = Engine("kind", "btor2smt.engines.kinduction:kinduction")
@@ -212,8 +213,8 @@ FOR_A_LARGE_MODEL = (
 )
 # A proof covers any bound, so the provers get a short try as well.
 FOR_A_BOUND = (
-    Strategy("bmc-shallow", BMC, options={"deepest": 7}, reduced=False, share=0.01, sprint=0.3,
-             pace=40, when=_slow_to_reduce),
+    Strategy("bmc-shallow", SHALLOW_BMC, reduced=False, share=0.01, sprint=1, pace=40,
+             when=_slow_to_reduce),
     Strategy("bmc", BMC, options=_SHORTEST, share=8),
     Strategy("ic3", IC3, register_bits=5, share=0.4, sprint=0.5, pace=4, when=_on_sat),
     Strategy("bmc-z3", BMC, options=_TWO_FRAMES, solver="z3", share=0.05, delay=0.12, when=_auto),
@@ -221,9 +222,9 @@ FOR_A_BOUND = (
     Strategy("kind-conjunction", CONJUNCTION, share=0.12, delay=0.015, sprint=0.5, when=_several),
     Strategy("kind", KIND, share=0.12, delay=0.02, sprint=0.3, when=_on_sat),
     Strategy("kind", KIND, share=0.12, delay=0.02, sprint=1, when=lambda s: not s.on_sat),
-    Strategy("simulation", SIMULATION, solver="bits", register_bits=5, share=0.05, delay=0.3,
+    Strategy("simulation", SIMULATION, solver="bits", register_bits=5, share=0.05, delay=0.1,
              sprint=0.08, when=_on_sat),
-    Strategy("bdd", BACKWARD, register_bits=5, share=0.05, delay=0.05, sprint=0.55, pace=4,
+    Strategy("bdd", BACKWARD, register_bits=5, share=0.05, delay=0.005, sprint=0.25, pace=16,
              when=_within(32)),
     # It pays only where the bound is out of reach, so it waits for the search to prove long.
     Strategy("leap", LEAP, share=0.3, delay=3, sprint=0.9, when=_incremental),

@@ -82,7 +82,9 @@ def open_paths(
         from btor2smt.bits.paths import GatePaths
 
         kernel_first &= solver == "sat"
-        return GatePaths(model, _sat_solver(solver, seed, hopeful), initialised, kernel_first)
+        in_order = initialised and not keep_arrays  # the latter asks for the plain reading
+        sat = _sat_solver(solver, seed, hopeful)
+        return GatePaths(model, sat, initialised, kernel_first, in_order)
     from btor2smt.smt.paths import TermPaths
 
     if is_outside(solver):
