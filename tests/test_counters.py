@@ -74,6 +74,13 @@ def up_counter(b):
     return count
 
 
+def test_a_very_wide_counter_stays_binary():
+    b = Builder()
+    b.next(count := register(b, 1000), b.op("inc", count))
+    b.bad(b.op("redand", count))
+    assert not Counters(b.build(), Gates()).rows
+
+
 def test_a_value_out_of_reach_needs_no_solver():
     b = Builder()
     b.bad(b.op("eq", up_counter(b), b.const(8, 13)))

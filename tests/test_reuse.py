@@ -13,7 +13,7 @@ from btor2smt.formats.certificate import format_certificate
 from btor2smt.formats.earlier import evidence_files
 from btor2smt.model.errors import UnsupportedError
 from btor2smt.run import reuse, seeded
-from btor2smt.run.certifiers import certify_proofs
+from btor2smt.run.certifying import certify_proofs
 from btor2smt.run.messages import Rejected, Seeds
 from btor2smt.run.options import Options
 from btor2smt.run.workers import SEEDED, with_solver

@@ -137,7 +137,7 @@ def test_a_worker_with_forks_takes_their_cores_and_pays_for_them(monkeypatch):
     clock = SimpleNamespace(now=0.0)
     monkeypatch.setattr(pool_module, "time", SimpleNamespace(monotonic=lambda: clock.now))
     monkeypatch.setattr(pool_module, "WorkerProcess", Idle)
-    monkeypatch.setattr(Idle, "cores_in_use", lambda _: 2, raising=False)
+    monkeypatch.setattr(Idle, "usage", SimpleNamespace(cores_in_use=lambda: 2), raising=False)
     pool = Pool(None, Options(jobs=2))
     pool.workers += [Worker("wide", print, (), share=2, cores=2)]
     pool.workers += [Worker(name, print, ()) for name in "ab"]

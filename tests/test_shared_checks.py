@@ -18,7 +18,7 @@ from btor2smt.formats.certificate import format_certificate, parse_certificate
 from btor2smt.model.ops import Op
 from btor2smt.model.sorts import ArraySort
 from btor2smt.run import helpers
-from btor2smt.run.certifiers import certify_proofs
+from btor2smt.run.certifying import certify_proofs
 from btor2smt.run.helpers import Forks
 from btor2smt.run.ledger import Claim, Ledger, proofs_with_lemmas
 from btor2smt.run.workers import REUSE

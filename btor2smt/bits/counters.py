@@ -17,7 +17,7 @@ from btor2smt.model.ops import Op
 # The values that a word may have, ascending, each with the literal that it is at least that.
 Ladder: TypeAlias = dict[int, int]
 
-_MOST_VALUES = 64
+_MOST_VALUES = _MOST_BITS = 64
 _COUNTING = (Op.ADD, Op.SUB, Op.INC, Op.DEC)
 
 
@@ -121,7 +121,7 @@ def _counters(model: Model) -> Iterator[set[int]]:
         if sort != 1:
             words.add(row)
         combines = len(sources) > 1 and sort != 1 and op is not Op.ITE
-        if combines or not sources or not isinstance(sort, int):
+        if combines or not sources or not isinstance(sort, int) or sort > _MOST_BITS:
             binary.add(row)
         links[row] += sources
         for source in sources:

@@ -22,7 +22,7 @@ from btor2smt.model.graph import needs_array_theory
 from btor2smt.model.model import Model
 from btor2smt.model.sorts import ArraySort
 from btor2smt.model.trace import Choices, Trace
-from btor2smt.run.certifiers import certify
+from btor2smt.run.certifying import certify
 from btor2smt.run.messages import Established, Refuted, Rejected
 from btor2smt.run.options import Options
 from btor2smt.run.search import note, search

@@ -1,27 +1,18 @@
-"""Writes claims as certificates and takes them to the gate, in workers of their own."""
+"""Hands claims to the workers that certify them."""
 
-from collections.abc import Callable, Collection, Container, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Container, Mapping
+from importlib import import_module
 from itertools import chain, count, islice
 from typing import NamedTuple
 
-from btor2smt.checker.judgement import Judgement
-from btor2smt.formats.btor2_writer import format_model
-from btor2smt.formats.labels import format_labels
-from btor2smt.model.certificate import Certificate
-from btor2smt.model.errors import UnsupportedError
 from btor2smt.model.model import Model
-from btor2smt.run.certification import checkers, second_opinion
 from btor2smt.run.channel import Channel
-from btor2smt.run.helpers import Forks
 from btor2smt.run.ledger import Claim
-from btor2smt.run.messages import Certified
 from btor2smt.run.options import Options
 from btor2smt.run.pool import Pool, Worker
 from btor2smt.run.workers import Strategy
 from btor2smt.solving.paths import is_bit_level
 from btor2smt.transforms.proofs import Proof
-from btor2smt.transforms.witness import witness_circuit
 
 _SHARE, _SHARE_OF_THE_LAST = 8.0, 80.0  # the last check is one that would end the run
 # The search for an easier proof gets its cores back after these seconds, or half the run so far.
@@ -67,6 +58,8 @@ class Certifiers:
         self._given: dict[Worker, dict[int, list[Claim]]] = {}
         self._since: dict[str, _InHand] = {}  # each cluster's latest check
         self._tickets, self._rush_ends = count(), 0.0
+        if options.bound is None:  # once here, and not in each certifier that is forked
+            import_module("btor2smt.run.certifying")
 
     @property
     def idle(self) -> bool:
@@ -159,6 +152,9 @@ def _needed(claims: list[Claim], wanted: Container[str]) -> list[Claim]:
 def _certify(
     channel: Channel, _: Model, models: tuple[Model, Model], finder: str, on_bits_too: bool
 ) -> None:
+    from btor2smt.run.certifying import certify_proofs
+    from btor2smt.run.helpers import Forks
+
     while True:
         ticket, keys, proofs, other, cores = channel.receive()
         subjects, forks = (other, other) if other else models, Forks(channel, cores)
@@ -168,66 +164,3 @@ def _certify(
 
 def needs_bits_too(options: Options) -> bool:
     return options.solver != "auto" and not is_bit_level(options.solver)
-
-
-def certify_proofs(
-    models: tuple[Model, Model],
-    keys: tuple[str, ...],
-    proofs: list[Proof],
-    finder: str,
-    on_bits_too: bool = False,
-    solvers: Sequence[str] = (),
-    forks: Forks | None = None,
-) -> Certified:
-    """Results for all the keys or for none. `models` are the problem and the original."""
-    problem, original = models
-    own = tuple(key for key in keys if key in original.bad_by_id)
-    added = tuple(key for key in keys if key not in original.bad_by_id)
-    results = []
-    for subject, some in ((original, own), (problem, added)):
-        if some:
-            draft = witness_circuit(problem, some[0], proofs, subject)
-            outcome = certify(subject, some, draft, finder, on_bits_too, solvers, forks)
-            if not outcome.results:
-                return outcome
-            results += outcome.results
-    return Certified(0, results)
-
-
-def certify(
-    model: Model,
-    keys: tuple[str, ...],
-    draft: Certificate,
-    finder: str,
-    on_bits_too: bool = False,
-    solvers: Sequence[str] = (),
-    forks: Forks | None = None,
-) -> Certified:
-    """The first solver that can read the certificate judges it.
-
-    The bit-level reading has a veto if `on_bits_too`, or if a solver would judge its own proof.
-    """
-    from btor2smt.checker.gate import proved
-
-    text, reason = format_model(draft.circuit), None
-    for solver in solvers or checkers(finder):
-        try:
-            labels = format_labels(model, keys, draft.circuit, solver)
-            with forks or Forks() as helpers:
-                outcome = proved(model, keys, draft, text + labels, solver, helpers)
-        except UnsupportedError as error:
-            reason = str(error)
-            continue
-        if isinstance(outcome, Judgement):
-            return Certified(0, [], outcome, draft)
-        try:
-            if on_bits_too or solver == finder:
-                if not (second := second_opinion(model, draft, "sat", keys)):
-                    return Certified(0, [], second, draft)
-                outcome = [replace(each, checked_by=("sat", solver)) for each in outcome]
-        except UnsupportedError as error:
-            if solver == finder:
-                reason = reason or str(error)
-                continue
-        return Certified(0, outcome)
-    return Certified(0, [], Judgement(None, reason=reason), draft)

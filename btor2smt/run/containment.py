@@ -43,6 +43,4 @@ def memory_cap(size: int) -> Iterator[None]:
 
 
 def default_memory() -> int:
-    import psutil
-
-    return psutil.virtual_memory().total // 2
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2

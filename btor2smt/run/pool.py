@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-import psutil
-
 from btor2smt.model.model import Model
 from btor2smt.run.containment import default_memory
 from btor2smt.run.options import Options
@@ -56,9 +54,7 @@ class Pool:
         self._started = self._last_tick = time.monotonic()
         self._timeout = options.timeout
         self._runs_programs = is_outside(options.solver)
-        self._own = psutil.Process()
-        # A library's caller may hold gigabytes that are none of the run's doing.
-        self._callers_bytes = max(0, self._own.memory_info().rss - (200 << 20))
+        self._callers_bytes: int | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -122,8 +118,8 @@ class Pool:
                 if isinstance(message, Stopped):
                     self.stop(worker)
                 if isinstance(message, Helped):
-                    process.note(message)
-                    worker.cores = process.cores_in_use()
+                    process.usage.note(message)
+                    worker.cores = process.usage.cores_in_use()
                 else:
                     yield worker, message
 
@@ -148,7 +144,7 @@ class Pool:
                 if worker.seconds > self._setup_seconds:
                     worker.served += worker.cores * (now - self._last_tick) / (worker.share or 1)
                 if worker.cores > 1 and worker.process:
-                    worker.cores = worker.process.cores_in_use()
+                    worker.cores = worker.process.usage.cores_in_use()
         self._last_tick = now
         chosen = self._chosen(spare)
         for worker in self.workers:
@@ -175,9 +171,14 @@ class Pool:
 
     def _enforce_memory(self) -> Iterator[tuple[Worker, Stopped]]:
         """Only the largest worker is ended, so that the others can still settle the question."""
-        live = {w: w.process for w in self.workers if w.process and not w.stopped}
-        sizes = {worker: process.resident_bytes() for worker, process in live.items()}
-        room = self._memory - (self._own.memory_info().rss - self._callers_bytes)
+        from btor2smt.run.usage import own_bytes
+
+        own = own_bytes()
+        if self._callers_bytes is None:  # a library's caller may hold gigabytes of its own
+            self._callers_bytes = max(0, own - (200 << 20))
+        live = {w: w.process.usage for w in self.workers if w.process and not w.stopped}
+        sizes = {worker: usage.resident_bytes(worker.running) for worker, usage in live.items()}
+        room = self._memory - (own - self._callers_bytes)
         if sum(sizes.values()) > room:  # so far, the parent's pages count again in each fork
             sizes = {worker: size - live[worker].shared_bytes() for worker, size in sizes.items()}
         if sizes and sum(sizes.values()) > room:

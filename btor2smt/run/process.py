@@ -3,7 +3,6 @@
 `multiprocessing` is of no use here: it would import the caller's main script again.
 """
 
-import math
 import os
 import signal
 import socket
@@ -11,22 +10,23 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 import traceback
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-
-import psutil
+from typing import TYPE_CHECKING
 
 from btor2smt.run import worker
 from btor2smt.run.channel import Channel
-from btor2smt.run.reports import OUT_OF_MEMORY, Cause, Helped, Stopped
+from btor2smt.run.reports import OUT_OF_MEMORY, Cause, Stopped
+
+if TYPE_CHECKING:
+    from btor2smt.run.usage import Usage
 
 _BOOT = (
     "import sys; sys.path[:] = sys.argv[3:]; "
     "from btor2smt.run.worker import main; main(*map(int, sys.argv[1:3]))"
 )
-_CENSUS_INTERVAL = 0.5  # seconds; finding a process's descendants reads all of /proc
 _CLEANING_UP = 2.0  # seconds
 _SIGNS_OF_NO_MEMORY = ("bad_alloc", "out of memory", "MemoryError", "allocate memory")
 
@@ -45,58 +45,21 @@ class WorkerProcess:
         self._exit_code: int | None = None
         self._paused = False
         self._runs_programs = runs_programs
-        self._programs: list[psutil.Process] = []
-        self._forks: list[psutil.Process] = []
-        self._is_waiting = False
-        self._last_census = time.monotonic()
-        self._shared, self._shared_at = 0, -math.inf
         with theirs:
             can_fork = self.may_fork and sys.platform == "linux" and threading.active_count() == 1
             self._pid = (self._fork if can_fork else self._spawn)(launch, theirs.fileno())
-        self._process = psutil.Process(self._pid)
 
     def set_paused(self, paused: bool) -> None:
         if paused != self._paused:
             self._paused = paused
             self._signal(signal.SIGSTOP if paused else signal.SIGCONT)
 
-    def note(self, helped: Helped) -> None:
-        self._forks, self._is_waiting = [], helped.is_waiting
-        for pid in helped.pids:
-            with suppress(psutil.Error):
-                self._forks.append(psutil.Process(pid))
+    @cached_property
+    def usage(self) -> "Usage":
+        """Loaded once the first workers are under way: start-up time counts."""
+        from btor2smt.run.usage import Usage
 
-    def cores_in_use(self) -> int:
-        busy = int(not self._is_waiting)
-        for fork in self._forks:
-            with suppress(psutil.Error):
-                busy += fork.status() != psutil.STATUS_ZOMBIE
-        return max(busy, 1)
-
-    def resident_bytes(self) -> int:
-        """With its forks and its outside solver, but not the supervisor: that shares its pages."""
-        due = self._runs_programs and time.monotonic() - self._last_census > _CENSUS_INTERVAL
-        if due and not self._paused:
-            self._last_census = time.monotonic()
-            with suppress(psutil.Error):
-                children = self._process.children()
-                self._programs = [p for child in children for p in child.children(recursive=True)]
-        total = 0
-        for process in (self._process, *self._forks, *self._programs):
-            with suppress(psutil.Error):
-                total += process.memory_info().rss
-        return total
-
-    def shared_bytes(self) -> int:
-        """The resident pages that its forked processes have in common. Dear to count."""
-        if time.monotonic() - self._shared_at > _CENSUS_INTERVAL:
-            self._shared = 0
-            for process in self._forks if self._spawned else (self._process, *self._forks):
-                with suppress(psutil.Error):
-                    usage = process.memory_full_info()
-                    self._shared += usage.rss - usage.uss
-            self._shared_at = time.monotonic()
-        return self._shared
+        return Usage(self._pid, self._runs_programs, is_forked=not self._spawned)
 
     def kill(self) -> None:
         self._signal(signal.SIGKILL)

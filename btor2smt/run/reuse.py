@@ -22,7 +22,8 @@ from btor2smt.model.model import Model
 from btor2smt.model.ops import Op
 from btor2smt.model.trace import Frame
 from btor2smt.run.certification import checkers, require_checkable
-from btor2smt.run.certifiers import certify_proofs, needs_bits_too
+from btor2smt.run.certifiers import needs_bits_too
+from btor2smt.run.certifying import certify_proofs
 from btor2smt.run.channel import Channel
 from btor2smt.run.helpers import Forks
 from btor2smt.run.messages import Failing, Refuted, Reused, Seeds

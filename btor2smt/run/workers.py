@@ -228,7 +228,7 @@ FOR_A_BOUND = (
              when=_within(32)),
     # It pays only where the bound is out of reach, so it waits for the search to prove long.
     Strategy("leap", LEAP, share=0.3, delay=3, sprint=0.9, when=_incremental),
-    Strategy("lookahead", LOOKAHEAD, share=3, delay=0.34, when=lambda s: s.options.cores > 1),
+    Strategy("lookahead", LOOKAHEAD, share=3, delay=0.2, when=lambda s: s.options.cores > 1),
 )
 FOR_PROOFS = (
     Strategy("kind-whole-set", WHOLE_SET, share=1, sprint=3, pace=7, when=_several),
