@@ -15,7 +15,7 @@ from btor2smt.sat.kernel import KernelSolver, PackedDefinitions
 from btor2smt.sat.solver import Clause
 
 _STEPS_A_CLAUSE, _LEAST_STEPS = 15, 30_000  # about as long as the clauses would take to hand over
-_MISSES = 5  # in a row; after these the queries are taken to stay hard
+_MISSES = 3  # in a row; after these the queries are taken to stay hard
 
 
 class CircuitSolver:
@@ -26,7 +26,7 @@ class CircuitSolver:
         self._definitions = PackedDefinitions()
         self._kernel = KernelSolver(self._definitions)
         self.attempt, self.core = self._kernel.attempt, self._kernel.core
-        self._clauses = self._sent = self._misses = self._to_pass = 0
+        self._clauses = self._misses = self._to_pass = 0
         self._missed: tuple[int, list[int]] | None = None  # the clause count, and the assumptions
 
     @property
@@ -40,18 +40,14 @@ class CircuitSolver:
             self._kernel.add(fact)
 
     def solve(self, assumptions: Sequence[int]) -> bool | None:
-        """After None, the caller hands all clauses over."""
         if self._to_pass:
-            self._to_pass, self._sent = self._to_pass - 1, self._clauses
+            self._to_pass -= 1
             return None
-        query = self._clauses, [*assumptions]
-        steps = _STEPS_A_CLAUSE * (self._clauses - self._sent)
+        query, steps = (self._clauses, [*assumptions]), _STEPS_A_CLAUSE * self._clauses
         # A query that comes back is one that CaDiCaL has found hard as well.
         answer = None if query == self._missed else self.attempt(assumptions, _LEAST_STEPS + steps)
-        if answer is None:
-            self._missed, self._misses, self._sent = query, self._misses + 1, self._clauses
-        else:
-            self._missed, self._misses = None, 0
+        self._missed = query if answer is None else None
+        self._misses = self._misses + 1 if answer is None else 0
         self._to_pass = (1 << self._misses) // 4
         return answer
 
