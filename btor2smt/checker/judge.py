@@ -13,6 +13,7 @@ from btor2smt.model.errors import UnsupportedError
 from btor2smt.model.system import System
 
 _CLAIMS_A_QUERY = 32  # solvers refute a large invariant far sooner piece by piece
+_STEP_FIRST = 32  # up to this depth the step has the longest query; past it the base takes longer
 _OPEN, _TAKEN, _REFUTED = range(3)
 _MEANINGS = {
     "reset": "an initial state of the model is not one of the certificate",
@@ -52,7 +53,7 @@ def judge(
         listed = obligations(model, certificate, keys or [certificate.property_id])
     except TieError as error:
         return Judgement(False, "ties", str(error))
-    if helpers.are_available:  # the step has the longest single query, so it goes before the base
+    if helpers.are_available and certificate.induction_depth <= _STEP_FIRST:
         listed.insert(-1, listed.pop())
     marks = mmap(-1, 1 + sum(len(goal.claims) for _, goals in listed for goal in goals))  # shared
     for enough in (_TAKEN, _REFUTED):  # the second round asks what a fork took and did not refute
