@@ -153,6 +153,19 @@ else:
         Gates = PlainGates
 
 
+def conjuncts(gates: Gates, literal: int) -> list[int]:
+    seen, leaves, stack = set(), [], [literal]
+    while stack:
+        if (part := stack.pop()) not in seen:
+            seen.add(part)
+            kind, a, b, _ = gates.table[abs(part)]
+            if kind == AND and part > 0:
+                stack += a, b
+            else:
+                leaves.append(part)
+    return leaves
+
+
 def constant_word(width: int, value: int) -> Word:
     return [TRUE if digit == "1" else FALSE for digit in reversed(f"{value:0{width}b}")]
 

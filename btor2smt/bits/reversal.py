@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from btor2smt.bits.circuit import Circuit, Latch
 from btor2smt.bits.compiled_gates import Valuation
-from btor2smt.bits.gates import AND, FALSE, FREE, TRUE, Gates
+from btor2smt.bits.gates import FALSE, FREE, TRUE, Gates, conjuncts
 
 
 @dataclass
@@ -38,7 +38,7 @@ def reversal(circuit: Circuit, goal: int) -> Reversal | None:
     loaded = {abs(latch.next): latch for latch in latches}
     guessed = {gate: loaded[gate] for gate in inputs if gate in loaded}
     flags = sorted(set(latches).difference(guessed.values()))
-    wanted = _conjuncts(gates, goal)
+    wanted = set(conjuncts(gates, goal))
     last = {x.gate: TRUE if x.gate in wanted or x.next == TRUE else FALSE for x in latches}
     if len(guessed) <= len(flags) or _substituted(gates, goal, last) != TRUE:
         return None
@@ -58,20 +58,10 @@ def reversal(circuit: Circuit, goal: int) -> Reversal | None:
 def _solved(gates: Gates, condition: int, unknowns: set[int]) -> dict[int, int]:
     """Each is 0, unless a conjunct that reads no other forbids that."""
     if_zero = defaultdict(list)
-    for part in _conjuncts(gates, condition):
+    for part in conjuncts(gates, condition):
         if len(read := unknowns.intersection(gates.cone([part]))) == 1:
             if_zero[min(read)].append(_substituted(gates, part, {min(read): FALSE}))
     return {unknown: -gates.all_of(if_zero[unknown]) for unknown in sorted(unknowns)}
-
-
-def _conjuncts(gates: Gates, literal: int) -> set[int]:
-    parts, stack = set(), [literal]
-    while stack:
-        if (part := stack.pop()) not in parts:
-            parts.add(part)
-            kind, a, b, _ = gates.table[abs(part)]
-            stack += (a, b) if kind == AND and part > 0 else ()
-    return {part for part in parts if part < 0 or gates.table[part][0] != AND}
 
 
 def _substituted(gates: Gates, literal: int, values: Mapping[int, int]) -> int:
