@@ -129,11 +129,16 @@ def test_a_query_that_a_fork_failed_or_died_on_still_counts(
 
 
 @on_linux
-@pytest.mark.parametrize(("cores", "obligation"), [(1, "base (frame 0)"), (2, "step")])
-def test_only_a_shared_check_takes_the_step_before_the_base(cores, obligation, monkeypatch):
+@pytest.mark.parametrize(
+    ("cores", "depth", "obligation"),
+    [(1, 3, "base (frame 0)"), (2, 3, "step"), (2, 32, "step"), (2, 33, "base (frame 0)")],
+)
+def test_only_a_shared_check_of_moderate_depth_starts_with_the_step(
+    cores, depth, obligation, monkeypatch
+):
     monkeypatch.setattr(helpers, "_PATIENCE", 1000)
-    model = delay_line(4, start=1)
-    certificate = layered(model, 3, 1, None)
+    model = delay_line(depth + 1, start=1)
+    certificate = layered(model, depth, 1, None)
     assert judge(model, certificate, "z3", helpers=Forks(cores=cores)).obligation == obligation
 
 
